@@ -1,0 +1,27 @@
+"""For every test and notebook: no key can be spent, and nothing is written into the checkout."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tools.offline import offline_settings
+
+_scratch = tempfile.TemporaryDirectory(prefix="haru-tests-", ignore_cleanup_errors=True)
+os.environ.update(offline_settings(Path(_scratch.name)))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    # A notebook's kernel starts with its first cell and inherits this, so each begins with no saved work.
+    if item.path.suffix == ".ipynb":
+        os.environ["HARU_HOME"] = str(Path(_scratch.name) / str(hash(item.path)))
+
+
+def pytest_configure(config):
+    config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
+
+
+def pytest_unconfigure():
+    _scratch.cleanup()

@@ -1,0 +1,128 @@
+"""Cards: how results look, as HTML and as plain text. All text is escaped here and nowhere else.
+
+Styles are inline, inherit the text colour and tint with translucent colours. That is what survives
+an untrusted notebook and both themes; GitHub strips them and is left with ordinary tables.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any, Literal
+
+_LINE = "1px solid rgba(128,128,128,0.35)"
+_WRAP = "white-space:pre-wrap;overflow-wrap:break-word;word-break:keep-all"
+_TONES = {"plain": "#4c8bd9", "good": "#2e9e5b", "warn": "#d9922e", "bad": "#d9534f"}
+Tone = Literal["plain", "good", "warn", "bad"]
+
+
+def _html(value: object) -> str:
+    return escape(str(value)).replace("\n", "<br>")
+
+
+@dataclass(frozen=True)
+class Text:
+    body: str
+    style: Literal["plain", "strong", "muted"] = "plain"
+
+    def html(self) -> str:
+        look = {"plain": "", "strong": ";font-weight:bold", "muted": ";opacity:0.75;font-size:0.9em"}
+        return f'<div style="margin:6px 0;line-height:1.5;{_WRAP}{look[self.style]}">{_html(self.body)}</div>'
+
+    def text(self) -> str:
+        return self.body
+
+
+@dataclass(frozen=True)
+class Code:
+    body: str
+
+    def html(self) -> str:
+        look = "margin:6px 0;padding:8px;line-height:1.35;background-color:rgba(128,128,128,0.12)"
+        return f'<pre style="{look};{_WRAP}">{escape(self.body)}</pre>'
+
+    def text(self) -> str:
+        return self.body
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def html(self) -> str:
+        look = f"text-align:left;vertical-align:top;padding:4px 10px;line-height:1.45;border-bottom:{_LINE}"
+
+        def row(tag: str, cells: Sequence[object]) -> str:
+            inner = "".join(f'<{tag} style="{look};max-width:none;{_WRAP}">{_html(c)}</{tag}>' for c in cells)
+            return f'<tr style="background-color:transparent">{inner}</tr>'
+
+        body = "".join(row("td", cells) for cells in self.rows)
+        return (
+            '<table style="border-collapse:collapse;table-layout:auto;margin:6px 0;font-size:1em;color:inherit">'
+            f"<thead>{row('th', self.headers)}</thead><tbody>{body}</tbody></table>"
+        )
+
+    def text(self) -> str:
+        rows = (self.headers, *self.rows)
+        return "\n".join(" | ".join(str(cell).replace("\n", " / ") for cell in cells) for cells in rows)
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Detail that opens on a click."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+    def html(self) -> str:
+        inner = "".join(block.html() for block in self.blocks)
+        return f'<details><summary style="cursor:pointer">{_html(self.title)}</summary>{inner}</details>'
+
+    def text(self) -> str:
+        return "\n".join([self.title, *(block.text() for block in self.blocks)])
+
+
+class Displayable:
+    """Shows as its card in a notebook, and as the card's text in `print`."""
+
+    def card(self) -> "Card":
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.card().text()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        card = self.card()
+        return {"text/html": card.html(), "text/plain": card.text()}
+
+
+@dataclass(frozen=True, repr=False)
+class Card(Displayable):
+    title: str
+    blocks: Sequence["Block"] = ()
+    source: str = ""  # what produced this: an engine, a script, a recording
+    tone: Tone = "plain"
+
+    def card(self) -> "Card":
+        return self
+
+    def _parts(self) -> list["Block"]:
+        footer = [Text(self.source, "muted")] if self.source else []
+        return [*([Text(self.title, "strong")] if self.title else []), *self.blocks, *footer]
+
+    def html(self) -> str:
+        look = f"border:{_LINE};border-left:4px solid {_TONES[self.tone]};padding:4px 12px;margin:6px 0"
+        inner = "".join(part.html() for part in self._parts())
+        # The two classes keep MathJax from reading a customer's dollar signs as a formula.
+        return (
+            f'<div class="haru-card tex2jax_ignore mathjax_ignore" style="{look};max-width:920px;'
+            f'overflow-x:auto">{inner}</div>'
+        )
+
+    def text(self) -> str:
+        return "\n".join(part.text() for part in self._parts())
+
+    __repr__ = text
+
+
+Block = Text | Code | Table | Folded | Card

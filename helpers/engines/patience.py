@@ -1,0 +1,94 @@
+"""Waiting: for a quota, for a busy server, and to keep under HARU_RPM. One gate serves all threads."""
+
+import math
+import random
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from ..errors import CourseError, QuotaError
+from ..messages import say
+from .scope import current_scope, raise_if_stopped
+
+T = TypeVar("T")
+
+BACKOFF = (1.0, 2.0, 4.0)  # after a 5xx or a dropped connection
+UNNAMED_DELAYS = (5.0, 20.0, 60.0)  # after a 429 that names no delay
+LONGEST_DELAY = 120.0
+# A class that shares one limit loses the race for a slot many times over, so the bound is generous.
+MOST_QUOTA_WAITS = 15
+MOST_QUOTA_SECONDS = 600.0
+
+
+class TryAgain(Exception):
+    """A fault that may pass. `error` is what the learner sees if it does not."""
+
+    def __init__(self, error: CourseError, delay: float | None = None) -> None:
+        self.error, self.delay = error, delay
+
+
+class Gate:
+    def __init__(self, rpm: float | None = None) -> None:
+        self.rpm = rpm
+        self._lock = threading.Lock()
+        self._printing = threading.Lock()
+        self._closed_until = 0.0
+        self._next_slot = 0.0
+
+    def attempt(self, send: Callable[[], T]) -> T:
+        backoff, unnamed = iter(BACKOFF), iter(UNNAMED_DELAYS)
+        waits: list[float] = []
+        while True:
+            self._take_turn()
+            try:
+                return send()
+            except TryAgain as fault:
+                quota = isinstance(fault.error, QuotaError)
+                delay = fault.delay if fault.delay is not None else next(unnamed if quota else backoff, None)
+                if delay is None or delay > LONGEST_DELAY:
+                    raise fault.error from None
+                if not quota:
+                    self._wait(time.monotonic() + delay, "engine.wait_busy")
+                    continue
+                waits.append(delay)
+                if len(waits) > MOST_QUOTA_WAITS or sum(waits) > MOST_QUOTA_SECONDS:
+                    raise fault.error from None
+                # A little extra, so that thirty laptops do not all come back in the same instant.
+                until = time.monotonic() + delay + random.uniform(0, min(1.0, 0.05 + delay / 10))
+                with self._lock:
+                    self._closed_until = max(self._closed_until, until)
+
+    def _take_turn(self) -> None:
+        while True:
+            raise_if_stopped()
+            with self._lock:
+                now = time.monotonic()
+                until = max(self._closed_until, self._next_slot)
+                if until <= now:
+                    self._next_slot = now + 60 / self.rpm if self.rpm else 0.0
+                    return
+            self._wait(until, "engine.wait_quota" if self._closed_until > now else "engine.wait_pace")
+
+    def _wait(self, until: float, message: str) -> None:
+        show = current_scope().on_wait or _print_over
+        # One thread counts down for all. Pacing of under a second is not worth a line.
+        visible = message != "engine.wait_pace" or until - time.monotonic() >= 1
+        speaking, shown = False, 0
+        try:
+            while (left := until - time.monotonic()) > 0:
+                raise_if_stopped()
+                speaking = speaking or (visible and self._printing.acquire(blocking=False))
+                if speaking and shown != math.ceil(left):
+                    shown = math.ceil(left)
+                    show(say(message, seconds=shown))
+                time.sleep(min(left, 0.1))  # short naps: on Windows a long wait cannot be interrupted
+        finally:
+            if speaking:
+                self._printing.release()
+                show("")
+
+
+def _print_over(line: str) -> None:
+    print(f"\r{line:<110}\r", end="", file=sys.stderr, flush=True)

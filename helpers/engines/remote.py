@@ -1,0 +1,109 @@
+"""What the two engines that use the network share: one request, and its faults put into words."""
+
+import json
+import math
+import threading
+from urllib.parse import urlsplit
+
+import httpx2
+
+from ..errors import EngineError, QuotaError, SetupError
+from ..messages import say
+from .base import Engine, Json
+from .patience import TryAgain
+
+
+class RemoteEngine(Engine):
+    real = True
+    unreachable: str  # the message for a server that cannot be reached
+
+    def __init__(self, base_url: str, key: str, timeout: float) -> None:
+        try:
+            address = urlsplit(base_url)
+            self.host = address.hostname or ""
+            self.address = self.host + (f":{address.port}" if address.port else "")
+        except ValueError:
+            raise SetupError(say("engine.bad_url")) from None
+        if address.scheme not in ("http", "https") or not self.host:
+            raise SetupError(say("engine.bad_url"))
+        self.base_url, self.timeout, self._key = base_url.rstrip("/"), timeout, key
+        self._client: httpx2.Client | None = None
+        self._lock = threading.Lock()
+
+    def redact(self, text: str) -> str:
+        # A short "key" is a dummy such as "ollama", and replacing it would garble ordinary words.
+        return text.replace(self._key, "***") if len(self._key) >= 8 else text
+
+    def _http(self) -> httpx2.Client:
+        with self._lock:  # made on first use: loading certificates would slow every notebook's first cell
+            if self._client is None:
+                # A company proxy cannot reach this laptop's own server.
+                self._client = httpx2.Client(trust_env=self.host not in ("localhost", "127.0.0.1", "::1"))
+            return self._client
+
+    def request(
+        self, method: str, path: str, headers: dict[str, str], body: Json | None, timeout: float | None = None
+    ) -> httpx2.Response:
+        seconds = timeout or self.timeout
+        try:
+            return self._http().request(
+                method,
+                self.base_url + path,
+                headers=headers,
+                json=body,
+                timeout=httpx2.Timeout(seconds, connect=min(seconds, 10)),
+            )
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, ImportError) as error:
+            # ImportError: a SOCKS proxy is set, and the package for it is not installed.
+            detail = self.redact(str(error) or type(error).__name__)
+            raise EngineError(say(self.unreachable, address=self.address, detail=detail)) from None
+        except httpx2.TimeoutException:
+            raise EngineError(say("engine.timeout", address=self.address, seconds=f"{seconds:g}")) from None
+        except httpx2.RequestError:
+            raise TryAgain(EngineError(say("engine.dropped", address=self.address))) from None
+
+    def read(self, response: httpx2.Response) -> Json:
+        """The body as an object. An error page that is not JSON is given the shape of an error."""
+        text = self.redact(response.text)
+        try:
+            body = json.loads(text)
+        except ValueError:
+            body = None
+        if isinstance(body, dict):
+            return body
+        page = text.lstrip().startswith("<")
+        if (
+            response.status_code < 400
+            or response.status_code == 511
+            or (page and response.status_code == 403)
+        ):
+            raise EngineError(say("engine.login_page", address=self.address))
+        return {"error": {"message": response.reason_phrase if page else text}}
+
+
+def error_of(body: Json) -> Json:
+    error = body.get("error", body)
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def error_message(body: Json) -> str:
+    error = error_of(body)
+    return str(error.get("message") or error.get("detail") or "").strip()[:300]
+
+
+def seconds_in(value: object) -> float | None:
+    """47.0 from "47s" or "47"; None from anything else."""
+    try:
+        seconds = float(str(value).removesuffix("s"))
+    except ValueError:
+        return None
+    return seconds if math.isfinite(seconds) and seconds >= 0 else None
+
+
+def common_fault(status: int, message: str, delay: float | None) -> Exception:
+    """The faults that read the same on every server."""
+    if status == 429:
+        return TryAgain(QuotaError(say("engine.quota", detail=message)), delay)
+    if status in (408, 500, 502, 503, 504):
+        return TryAgain(EngineError(say("engine.busy", status=status, detail=message)))
+    return EngineError(say("engine.refused", status=status, detail=message))

@@ -1,0 +1,56 @@
+"""What the code around a request wants from it, passed without touching the call that a learner wrote.
+
+A scope is a context variable, so a thread pool must run its jobs in `contextvars.copy_context()`.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..errors import Stopped
+from ..messages import say
+from .base import Engine
+from .usage import Usage
+
+
+@dataclass(frozen=True)
+class Scope:
+    meters: tuple[Usage, ...] = ()
+    sample: str = ""  # tells repeats of one request apart in a recording
+    stand_in: Engine | None = None  # answers in place of any client's engine; exercise checks use it
+    stop: threading.Event | None = None  # once set, nothing more is sent and waits end
+    on_wait: Callable[[str], None] | None = None  # shows the countdown; "" when the wait is over
+
+
+_scope: ContextVar[Scope] = ContextVar("haru_scope", default=Scope())  # noqa: B039 (frozen)
+current_scope = _scope.get
+
+
+@contextmanager
+def scope(**changes: Any) -> Iterator[None]:
+    token = _scope.set(replace(_scope.get(), **changes))
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
+@contextmanager
+def measure() -> Iterator[Usage]:
+    """Count the requests, tokens and seconds spent inside a `with` block."""
+    cost = Usage()
+    with scope(meters=(*_scope.get().meters, cost)):
+        try:
+            yield cost
+        finally:
+            cost.seconds = time.perf_counter() - cost.started
+
+
+def raise_if_stopped() -> None:
+    stop = _scope.get().stop
+    if stop and stop.is_set():
+        raise Stopped(say("engine.stopped"))

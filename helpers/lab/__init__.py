@@ -1,0 +1,1 @@
+"""Measuring: inquiries, trials, statistics, and the experiments built on them."""

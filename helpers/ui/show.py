@@ -1,0 +1,35 @@
+"""`show`: one way to look at anything in the course."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+from pydantic import BaseModel
+
+from ..cards import Card, Displayable, Text
+from ..views import json_block, plan_card, rows_table
+
+
+def show(value: Any, title: str = "") -> None:
+    """Display a plan, a run, a list of dicts (as a table) or JSON. Outside a notebook, print it."""
+    card = as_card(value, title)
+    if get_ipython() is None:
+        print(card)
+    else:
+        display(card)
+
+
+def as_card(value: Any, title: str = "") -> Card:
+    if isinstance(value, Displayable):
+        return replace(value.card(), title=title) if title else value.card()
+    if isinstance(value, BaseModel):
+        return plan_card(value, title)
+    if isinstance(value, list | tuple) and value and all(isinstance(row, Mapping) for row in value):
+        return Card(title, [rows_table(value)])
+    if isinstance(value, list | tuple) and value and all(isinstance(item, Displayable) for item in value):
+        return Card(title, [item.card() for item in value])
+    if isinstance(value, dict | list | tuple):
+        return Card(title, [json_block(value)])
+    return Card(title, [Text(str(value))])

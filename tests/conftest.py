@@ -1,0 +1,18 @@
+import importlib
+
+import pytest
+
+from tests.support.server import Server
+
+
+@pytest.fixture(autouse=True)
+def fresh_learner(tmp_path, monkeypatch):
+    """No saved work and no earlier connect()."""
+    monkeypatch.setenv("HARU_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(importlib.import_module("helpers.engines.connect"), "_last", None)
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running

@@ -1,0 +1,37 @@
+"""Running a lesson's cells in this process, to test its exercises and the code that it writes out."""
+
+import ast
+from contextlib import suppress
+
+from helpers import CourseError
+from tools.source import lessons, read
+
+
+def cells_of(number):
+    return [cell for cell in read(lessons([number])[0]) if cell.is_code]
+
+
+def run_cell(code, names):
+    """Run code as a notebook would, and return the value of its last line."""
+    tree = ast.parse(code)
+    last = tree.body.pop() if isinstance(tree.body[-1], ast.Expr) else None
+    exec(compile(tree, "<cell>", "exec"), names)
+    return eval(compile(ast.Expression(last.value), "<cell>", "eval"), names) if last else None
+
+
+def run_lesson(number, until=None):
+    """The names that a learner has on reaching the cell `until`, or the end."""
+    names = {"__name__": "__main__"}
+    for cell in cells_of(number):
+        if cell.id == until:
+            break
+        with suppress(*([CourseError] if "raises" in cell.flags else [])):
+            run_cell(cell.versions["code"], names)
+    return names
+
+
+def attempt(exercise, old, new):
+    """The verdict on the solution with `old` replaced by `new`: a typical wrong answer, or another right one."""
+    cell = next(cell for cell in cells_of(exercise[:2]) if cell.id == f"ex-{exercise}")
+    assert old in cell.versions["solution"]
+    return run_cell(cell.versions["solution"].replace(old, new), run_lesson(exercise[:2], until=cell.id))
