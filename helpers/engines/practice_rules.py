@@ -77,7 +77,8 @@ def _needs(inquiry: str) -> dict[str, str]:
 
 def split(inquiry: str, values: list[Any]) -> list[Task]:
     """The tasks for an inquiry, using only these enum values."""
-    needs, tasks, free = _needs(inquiry), [], list(values)
+    needs, free = _needs(inquiry), list(values)
+    tasks: list[Task] = []
     for skill, names in _SKILLS.items():
         value = next((value for value in free if re.search(names, str(value), re.IGNORECASE)), None)
         if value is not None:

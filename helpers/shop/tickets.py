@@ -1,0 +1,40 @@
+"""Tickets: the one thing that a worker can write."""
+
+import hashlib
+import sqlite3
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+
+from ..paths import home
+from ..store import open_store
+from .database import Row
+
+FILE = "tickets.sqlite3"
+VERSION = 1
+_TABLE = """CREATE TABLE tickets (
+    ticket_id TEXT NOT NULL, customer_id TEXT NOT NULL, inquiry TEXT NOT NULL, note TEXT NOT NULL,
+    filed_at TEXT NOT NULL, PRIMARY KEY (customer_id, inquiry))"""
+
+
+def _store() -> AbstractContextManager[sqlite3.Connection]:
+    return open_store(home() / FILE, VERSION, _TABLE)
+
+
+def file_ticket(customer: str, inquiry: str, note: str) -> str:
+    inquiry = " ".join(inquiry.split())
+    # Derived and not counted, so that it is the same on every laptop and a recorded run replays.
+    ticket_id = "T-" + hashlib.sha256(f"{customer}\n{inquiry}".encode()).hexdigest()[:8].upper()
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    with _store() as db:
+        db.execute(
+            "INSERT OR IGNORE INTO tickets VALUES (?, ?, ?, ?, ?)", (ticket_id, customer, inquiry, note, now)
+        )
+    return ticket_id
+
+
+def tickets_of(customer: str) -> list[Row]:
+    with _store() as db:
+        rows = db.execute(
+            "SELECT ticket_id, inquiry, note FROM tickets WHERE customer_id = ? ORDER BY rowid", (customer,)
+        )
+        return [dict(row) for row in rows]

@@ -1,0 +1,108 @@
+"""Lesson 05's help desk."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import ipywidgets as widgets
+from pydantic import BaseModel
+
+from ..cards import Block, Card, Folded, Table, Text
+from ..engines import LLM, current
+from ..inquiry import answer_inquiry
+from ..messages import say
+from ..schema import Plan
+from ..shop import Shop
+from ..steps import Run
+from ..views import plan_card
+from ..workers import WORKERS, Worker
+from .panel import Panel, error_card
+
+
+class Desk(Panel):
+    def __init__(
+        self, llm: LLM, question: str, schema: type[BaseModel], workers: Mapping[Any, Worker]
+    ) -> None:
+        super().__init__()
+        self._llm, self._schema, self._workers, self._shop = llm, schema, workers, Shop()
+        self.run: Run | None = None
+        people = [
+            (f"{row['customer_id']} {row['name']}", row["customer_id"]) for row in self._shop.customers()
+        ]
+        self.customer = widgets.Dropdown(options=people, description=say("desk.customer"))
+        self.orders = widgets.HTML()
+        self.inquiry = widgets.Textarea(
+            question, description=say("desk.inquiry"), rows=2, layout=widgets.Layout(width="auto")
+        )
+        self.send = widgets.Button(description=say("desk.send"), button_style="primary")
+        self.stop = widgets.Button(description=say("desk.stop"), disabled=True)
+        self.result = widgets.HTML()
+        buttons = widgets.HBox([self.send, self.stop], layout=widgets.Layout(margin="4px 0 4px 88px"))
+        source = widgets.HTML(Text(llm.source, "muted").html())
+        self.children = [self.customer, self.orders, self.inquiry, buttons, source, self.status, self.result]
+
+        self.customer.observe(self._show_orders, "value")
+        self.send.on_click(self._send)
+        self.stop.on_click(lambda _: self.stopping.set())
+        self._show_orders()
+
+    def _orders_table(self) -> Block:
+        columns = ["order_id", "product", "color", "size", "status", "ordered_on"]
+        rows = [[order[name] for name in columns] for order in self._shop.orders(self.customer.value)]
+        return Table(columns, rows) if rows else Text(say("desk.no_orders"))
+
+    def _show_orders(self, _: object = None) -> None:
+        title = say("desk.orders", today=self._shop.today)
+        self.orders.value = Card("", [Folded(title, [self._orders_table()])]).html()
+
+    def _send(self, _: object) -> None:
+        if self.busy:
+            return
+        question, customer = self.inquiry.value, self.customer.value
+        self.run, self.send.disabled, self.stop.disabled = None, True, False
+        self._draw(Text(say("desk.planning"), "muted"))
+
+        def progress(run: Run) -> None:
+            self.run = run
+            self._draw(Text(say("desk.working"), "muted"))
+
+        def work() -> None:
+            self.run = answer_inquiry(
+                question,
+                self._llm,
+                customer=customer,
+                schema=self._schema,
+                workers=self._workers,
+                on_progress=progress,
+            )
+
+        self.start(work, self._finish)
+
+    def _finish(self, error: Exception | None) -> None:
+        self._draw(*([error_card(error)] if error else []))
+        self.send.disabled, self.stop.disabled = False, True
+
+    def _draw(self, *after: Block) -> None:
+        cards: list[Block] = []
+        if self.run:
+            cards.append(
+                plan_card(self.run.plan, source=self.run.plan_cost.source if self.run.plan_cost else None)
+            )
+            cards += [self.run.card()] if self.run.steps or self.run.answer else []
+        self.result.value = "".join(block.html() for block in (*cards, *after))
+
+    def static(self) -> Card:
+        who = f"{say('desk.customer')}: {self.customer.label}"
+        what = f"{say('desk.inquiry')}: {self.inquiry.value}"
+        blocks = [Text(who), self._orders_table(), Text(what), Text(say("desk.static"), "muted")]
+        return Card(say("desk.title"), blocks)
+
+
+def desk(
+    llm: LLM | None = None,
+    *,
+    question: str = "",
+    schema: type[BaseModel] = Plan,
+    workers: Mapping[Any, Worker] = WORKERS,
+) -> Desk:
+    """Choose a customer, type an inquiry, press the button. The plain function behind it is `answer_inquiry`."""
+    return Desk(current(llm), question, schema, workers)
