@@ -10,7 +10,7 @@ from ..schema import TaskType
 from .columns import key
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_", re.IGNORECASE)  # how .xlsx spells a control character
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff]")
 _TYPES = {key(name): member.value for member in TaskType for name in (member.value, member.name)}
 _FLAGS = dict.fromkeys(["true", "1", "yes", "y"], True) | dict.fromkeys(["false", "0", "no", "n"], False)
 SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}

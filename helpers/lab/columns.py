@@ -139,7 +139,7 @@ def text_column(grid: Grid, column: Choice) -> int:
         first = str(names[used[0]]).strip()
         if grid.one_a_line or _is_sentence([first]) or len(first.split()) > 2:
             return used[0]
-        both = [
+        both: list[tuple[str, Choice]] = [
             (say("files.is_header", name=first), first),
             (say("files.is_inquiry", name=first), used[0] + 1),
         ]

@@ -22,6 +22,8 @@ _WHOLE_LINE = "\x1f"  # as a delimiter: a one-column file's commas belong to its
 
 def read_text(data: bytes, suffix: str, column: Choice) -> Grid:
     text, encoding = decode(data)
+    if fence := re.match(r"\s*```\w*", text):  # pasted from a chat
+        text = text[fence.end() :].rstrip().removesuffix("```")
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
         return _json_grid(text, encoding)
     if re.match(r"(?i)\s*<(!doctype|\?xml|html|table|meta)", text):  # what many sites call an .xls download
