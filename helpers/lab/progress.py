@@ -1,6 +1,7 @@
 """What an experiment will cost, and how far it has got."""
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -54,8 +55,12 @@ def notebook_progress() -> Callable[[Progress], None]:
 
     def show(progress: Progress) -> None:
         nonlocal shown
-        if progress.cost.requests and get_ipython() is not None:
-            (handle.update if shown else handle.display)(progress)
-            shown = True
+        if not progress.cost.requests:
+            return
+        if get_ipython() is not None:
+            handle.display(progress, update=shown)
+        elif progress.cost.notes and not shown:  # a script gets no bar, but must hear where its text goes
+            print(*progress.cost.notes, sep="\n", file=sys.stderr)
+        shown = True
 
     return show

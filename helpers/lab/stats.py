@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev
+from typing import Any
 
 ALPHA = 0.05
 POWER = 0.8
@@ -52,15 +53,34 @@ def sign_flip(differences: Sequence[float]) -> float:
 
 
 def _sampled_flips(sizes: list[int], seen: int) -> float:
+    return (int((abs(2 * _half_sums(sizes) - sum(sizes)) >= seen).sum()) + 1) / (_FLIPS + 1)
+
+
+def _half_sums(values: Sequence[float]) -> Any:
+    """The sums of 9,999 random halves of `values`: the same halves whenever there are as many values."""
     import numpy as np
 
-    # Python's generator, whose stream is the same in every release. Each random byte flips eight differences.
-    draw, totals = random.Random(0), np.zeros(_FLIPS, dtype=np.int64)
-    signs = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.int64) * 2 - 1
-    for start in range(0, len(sizes), 8):
-        eight = np.array(sizes[start : start + 8], dtype=np.int64)
-        totals += (signs[:, : len(eight)] @ eight)[np.frombuffer(draw.randbytes(_FLIPS), dtype=np.uint8)]
-    return (int((np.abs(totals) >= seen).sum()) + 1) / (_FLIPS + 1)
+    # Python's generator, whose stream is the same in every release. Each random byte picks among eight values.
+    draw, sums = random.Random(0), np.zeros(_FLIPS)
+    picks = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+    for start in range(0, len(values), 8):
+        eight = np.array(values[start : start + 8], dtype=float)
+        table = (picks[:, : len(eight)] * eight).sum(axis=1)
+        sums += table[np.frombuffer(draw.randbytes(_FLIPS), dtype=np.uint8)]
+    return sums
+
+
+def flip_interval(differences: Sequence[float]) -> tuple[float, float] | None:
+    """A 95% interval for a mean difference: the values that `sign_flip` would not reject, so the two agree.
+
+    Those lie between two quantiles of the means of random halves. None for too few units, or no variation.
+    """
+    if len(differences) < fewest_pairs() or min(differences) == max(differences):
+        return None
+    sums, counts = _half_sums(differences), _half_sums([1] * len(differences))
+    means = sorted(sums[counts > 0] / counts[counts > 0])
+    outside = max(0, round(ALPHA / 2 * (_FLIPS + 1)) - 1 - (_FLIPS - len(means)))  # an empty half is a tie
+    return float(means[outside]), float(means[-1 - outside])
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

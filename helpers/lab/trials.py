@@ -162,7 +162,7 @@ class _Run:
         self.store = TrialStore(llm.engine, llm.model, self.keys, fresh) if self.live else None
         saved = self.store.saved() if self.store else {}
         self.results = {
-            i: Result(**saved[key] | {"reused": True}) for i, key in enumerate(self.keys) if key in saved
+            i: replace(Result(**saved[key]), reused=True) for i, key in enumerate(self.keys) if key in saved
         }
         self.spent = 0
         self.stop: CourseError | None = None
