@@ -1,14 +1,33 @@
 """Settings: the environment first, then the nearest .env at or above the working folder."""
 
 import codecs
-import io
 import os
+import re
 from functools import lru_cache
 from pathlib import Path
 
-from dotenv import dotenv_values
-
 from .errors import SetupError
+
+KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "HARU_API_KEY")
+NAMES = (
+    *KEYS,
+    "GOOGLE_GEMINI_BASE_URL",
+    "HARU_BASE_URL",
+    "HARU_ENGINE",
+    "HARU_HOME",
+    "HARU_LANG",
+    "HARU_MAX_TOKENS",
+    "HARU_MODEL",
+    "HARU_RECORD",
+    "HARU_RECORDINGS",
+    "HARU_RPM",
+    "HARU_TIMEOUT",
+)
+
+# What comes along when text is copied from a web page or a chat, or typed with a Korean keyboard.
+_TYPED = str.maketrans("“”‘’＝\u00a0\u3000", "\"\"''=  ", "\ufeff\u200b\u200c\u200d\u2060\u202a\u202c\x1a")
+# A line may be a shell's command for setting the variable, or be in quotes, as cmd's `echo "A=b"` leaves it.
+_LINE = re.compile(r"""(?i)(?:export\s+|set\s+|\$env:)?["']?([a-z_]\w*)["']?\s*[=:]\s*(.*)""")
 
 
 def env_file() -> Path | None:
@@ -34,23 +53,37 @@ def _decode(raw: bytes) -> str:
         return raw.decode("cp949", errors="replace")
 
 
+def _value(text: str) -> str:
+    # A backslash is never an escape: "C:\\new" is what Windows' Copy as path gives.
+    quoted = re.match(r"""(["'])(.*?)\1""", text)
+    return quoted[2] if quoted else re.split(r"(?:^|\s)#", text)[0].strip().strip("\"'")
+
+
 @lru_cache(maxsize=4)
-def _parse(raw: bytes) -> dict[str, str | None]:
-    lines = [line.strip() for line in _decode(raw).splitlines()]
-    # cmd's `echo "A=b" > .env` keeps the quotes around the whole line.
-    lines = [line.strip("\"'") if line[:1] in "\"'" else line for line in lines]
-    return dotenv_values(stream=io.StringIO("\n".join(lines)), interpolate=False)
+def _parse(raw: bytes) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for line in _decode(raw).translate(_TYPED).splitlines():
+        if found := _LINE.fullmatch(line.strip()):
+            name = found[1].upper()
+            # The last one wins, but the example's empty line does not undo a key typed above it.
+            values[name] = _value(found[2]) or values.get(name, "")
+    return values
+
+
+def file_settings() -> dict[str, str]:
+    path = env_file()
+    try:
+        return _parse(path.read_bytes()) if path else {}
+    except OSError as error:
+        # Not from the catalogue: choosing a language would read this same file.
+        raise SetupError(
+            f"Cannot read {path} ({error.strerror}). Check its permissions. / 파일의 권한을 확인하세요."
+        ) from None
 
 
 def setting(name: str) -> str:
     """The value, or "". A variable that is set but empty hides .env: that is how tests keep keys out."""
     value = os.environ.get(name)
-    if value is None and (path := env_file()):
-        try:
-            value = _parse(path.read_bytes()).get(name)
-        except OSError as error:
-            # Not from the catalogue: choosing a language would read this same file.
-            raise SetupError(
-                f"Cannot read {path} ({error.strerror}). Check its permissions. / 파일의 권한을 확인하세요."
-            ) from None
-    return (value or "").strip().strip("\"'“”‘’").strip()
+    if value is None:
+        value = file_settings().get(name, "")
+    return value.translate(_TYPED).strip().strip("\"'").strip()

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from .engines import LLM
 from .engines.scope import measure
-from .errors import CourseError, ReplyError, SchemaError
+from .errors import CourseError, InputError, ReplyError, SchemaError
 from .messages import say
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -16,6 +16,8 @@ Shape = TypeVar("Shape", bound=BaseModel)
 def ask(llm: LLM, contents: str, schema: type[Shape], system: str | None = None) -> Shape:
     if not (isinstance(schema, type) and issubclass(schema, BaseModel)):
         raise SchemaError(say("reply.not_a_model", kind=repr(schema)[:80]))
+    if not isinstance(system, str | None):
+        raise InputError(say("reply.system_not_text", kind=type(system).__name__))
     with measure() as cost:
         try:
             response = llm.client.models.generate_content(

@@ -20,9 +20,10 @@ from .replay import ReplayEngine
 ENGINES = ("gemini", "local", "replay", "practice")
 KEY_NAMES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 _PLACEHOLDER = re.compile(
-    r"(?i)^(your|paste|put|enter|insert|replace|change)([-_ ]|me$)|[-_ ]here$|^[<\[{]|^x+$|\.\.\.|^(none|todo)$"
-    r"|^((gemini|google)[-_])?api[-_]?key$|^placeholder$"
+    r"(?i)^(paste|put|enter|insert|replace|change)([-_ ]|me$)|[-_ ]here$|^[<\[{]|^x+$|\.\.\.|^(none|todo)$"
+    r"|^((gemini|google)[-_])?api[-_]?key$|^placeholder$|^your|^my[-_]?(api[-_]?)?key$|x{12}|\*{3}"
 )
+_GOOGLE_KEY = re.compile(r"AIza[\w-]{20}|AQ\.[\w-]{20}")
 _last: LLM | None = None
 
 
@@ -45,11 +46,14 @@ def connect(
     """
     global _last
     key, notes = _gemini_key(api_key)
-    name = engine or _first(replay=recordings, local=base_url, gemini=api_key) or setting("HARU_ENGINE")
-    name = name or _first(replay=setting("HARU_RECORDINGS"), local=setting("HARU_BASE_URL"), gemini=key)
-    name = str(name or "practice").lower()
-    # HARU_MODEL was written for the engine that the settings choose, and means nothing to a given folder.
-    model = model or ("" if recordings else setting("HARU_MODEL"))
+    usual = _plain("HARU_ENGINE").lower()
+    usual = usual or _first(replay=setting("HARU_RECORDINGS"), local=setting("HARU_BASE_URL"), gemini=key)
+    name = _plain("engine", engine or "") or _first(replay=recordings, local=base_url, gemini=api_key)
+    name = (name or usual or "practice").lower()
+    # HARU_MODEL was written for the engine that the settings choose. A local model means nothing to Gemini,
+    # and neither means anything to a given folder.
+    foreign = recordings or (name, usual) == ("gemini", "local")
+    model = _plain("model", model or "") or ("" if foreign else _plain("HARU_MODEL"))
     timeout = _number("HARU_TIMEOUT", timeout)
 
     answering: Engine
@@ -99,6 +103,14 @@ def _first(**candidates: object) -> str:
     return next((name for name, value in candidates.items() if value), "")
 
 
+def _plain(name: str, given: object = None) -> str:
+    """An argument or setting that outputs and errors repeat, so it must not be a key in the wrong place."""
+    value = setting(name) if given is None else str(given).strip()
+    if _GOOGLE_KEY.search(value):
+        raise SetupError(say("engine.key_misplaced", name=name))
+    return value
+
+
 def _usable(key: str) -> bool:
     return bool(re.fullmatch(r"[!-~]+", key)) and not _PLACEHOLDER.search(key)
 
@@ -125,17 +137,17 @@ def _folder(name: str) -> Path:
     if not setting(name):
         raise SetupError(say("engine.no_folder"))
     # Relative to the course, so that one .env serves notebooks/, notebooks/ko/ and the rest alike.
-    path = Path(setting(name)).expanduser()
+    path = Path(_plain(name)).expanduser()
     return path if path.exists() else course_folder() / path
 
 
 def _number(name: str, given: float | None = None) -> float | None:
-    value = setting(name) if given is None else given
+    value = _plain(name, given)
     if value == "":
         return None
     try:
         if 0 < float(value) < math.inf:
             return float(value)
-    except (TypeError, ValueError):
+    except ValueError:
         pass
     raise SetupError(say("engine.bad_number", name=name, value=value))

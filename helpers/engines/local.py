@@ -1,8 +1,11 @@
 """An OpenAI-compatible server, such as Ollama or llama.cpp."""
 
-from ..errors import EngineError, SetupError
+import re
+
+from ..errors import EngineError, SchemaError, SetupError
 from ..messages import say
 from .base import Call, Json
+from .ollama import outgrown_context
 from .remote import RemoteEngine, common_fault, error_message, seconds_in
 from .translate import from_chat, to_chat
 
@@ -31,20 +34,29 @@ class LocalEngine(RemoteEngine):
         response = self.request("POST", "/chat/completions", headers, chat, call.timeout)
         body, status = self.read(response), response.status_code
         if status == 200 and "choices" in body:
-            return from_chat(body, call)
+            if context := outgrown_context(self, headers, chat, body):
+                raise EngineError(say("engine.too_long", detail=say("engine.context_size", count=context)))
+            try:
+                return from_chat(body, call)
+            except (AttributeError, LookupError, TypeError):
+                raise EngineError(say("engine.not_chat_server", address=self.address)) from None
         message = error_message(body)
-        if (
-            status in (400, 422)
-            and "reasoning_effort" in chat
-            and ("reason" in message or "think" in message)
-        ):
+        if status in (400, 422) and "reasoning_effort" in chat and re.search("(?i)reasoning|think", message):
             self._knows_effort = False
             return self.send(call)
+        raise self._fault(status, message, call.model, response.headers.get("retry-after"))
+
+    def _fault(self, status: int, message: str, model: str, retry_after: str | None) -> Exception:
         if status in (401, 403):
-            raise SetupError(say("engine.local_key", address=self.address))
-        if status == 404:
-            key = "engine.local_model" if "model" in message.lower() else "engine.not_chat_server"
-            raise SetupError(say(key, model=call.model, address=self.address))
+            return SetupError(say("engine.local_key", address=self.address))
+        if status in (400, 404) and re.search("(?i)model.*(not found|not exist)|invalid model", message):
+            return SetupError(say("engine.local_model", model=model, address=self.address))
+        if status in (404, 405):
+            return SetupError(say("engine.not_chat_server", address=self.address))
         if status == 200:
-            raise EngineError(say("engine.not_chat_server", address=self.address))
-        raise common_fault(status, message, seconds_in(response.headers.get("retry-after")))
+            return EngineError(say("engine.not_a_reply", address=self.address, detail=message or "JSON"))
+        if status in (400, 413) and re.search("(?i)context (size|length|window)", message):
+            return EngineError(say("engine.too_long", detail=message))
+        if status in (400, 422, 500) and re.search("(?i)schema|grammar|response_format", message):
+            return SchemaError(say("engine.schema_refused", detail=message))
+        return common_fault(status, message, seconds_in(retry_after))

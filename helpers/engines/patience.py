@@ -91,4 +91,5 @@ class Gate:
 
 
 def _print_over(line: str) -> None:
-    print(f"\r{line:<110}\r", end="", file=sys.stderr, flush=True)
+    # Within 80 columns, Hangul's double width included: a line that wraps cannot be written over.
+    print(f"\r{line} " if line else f"\r{'':<79}\r", end="", file=sys.stderr, flush=True)

@@ -6,9 +6,11 @@ unique, so kernels need no lock. The name starts with the request's key, so a lo
 
 import hashlib
 import json
+import threading
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from .scope import current_scope
 
 FORMAT = "haru-recording"
 VERSION = 1
+_FIELDS = {"model": str, "date": str, "request": dict, "response": dict}
 
 
 def key_of(body: Json, sample: str) -> str:
@@ -31,7 +34,9 @@ def load(path: Path) -> Json:
         entry: Json = json.loads(path.read_text(encoding="utf-8-sig"))
         if entry["format"] == FORMAT and entry["version"] > VERSION:
             raise SetupError(say("core.store_newer", path=path, found=entry["version"], known=VERSION))
-        if entry["format"] != FORMAT or not {"model", "date", "request", "response"} <= entry.keys():
+        if entry["format"] != FORMAT or not all(
+            isinstance(entry[name], kind) for name, kind in _FIELDS.items()
+        ):
             raise ValueError("not a recording")
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SetupError(say("engine.recording_damaged", path=path, detail=error)) from None
@@ -41,6 +46,7 @@ def load(path: Path) -> Json:
 class Recordings:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser().resolve()
+        self._asking: dict[str, threading.Lock] = {}
 
     def files(self, key: str = "[0-9a-f]" * 20) -> list[Path]:
         """The recordings of one request, oldest first; with no key, all of them."""
@@ -49,6 +55,12 @@ class Recordings:
     def find(self, call: Call) -> list[Json]:
         entries = map(load, self.files(key_of(call.body, current_scope().sample)))
         return [entry for entry in entries if entry["model"] == call.model]
+
+    def once(self, call: Call, ask: Callable[[], Json]) -> Json:
+        """The recorded reply, or else `ask`, which records one. Threads with the same request share a reply."""
+        with self._asking.setdefault(key_of(call.body, current_scope().sample), threading.Lock()):
+            kept = self.find(call)
+            return kept[0]["response"] if kept else ask()
 
     def prepare(self) -> None:
         """Fail now, and not after a request has been spent on a reply that cannot be kept."""
@@ -80,4 +92,6 @@ class Recordings:
             else:
                 draft.unlink()
         except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
             raise SetupError(say("engine.cannot_record", path=self.folder, detail=error.strerror)) from None

@@ -12,6 +12,8 @@ from ..messages import say
 from .base import Engine, Json
 from .patience import TryAgain
 
+_LONGEST_TIMEOUT = 86_400.0  # a socket refuses a huge one
+
 
 class RemoteEngine(Engine):
     real = True
@@ -22,7 +24,9 @@ class RemoteEngine(Engine):
             address = urlsplit(base_url)
             self.host = address.hostname or ""
             self.address = self.host + (f":{address.port}" if address.port else "")
-        except ValueError:
+            httpx2.URL(base_url)
+            self.host.encode("idna")
+        except (ValueError, httpx2.InvalidURL):
             raise SetupError(say("engine.bad_url")) from None
         if address.scheme not in ("http", "https") or not self.host:
             raise SetupError(say("engine.bad_url"))
@@ -38,23 +42,36 @@ class RemoteEngine(Engine):
         with self._lock:  # made on first use: loading certificates would slow every notebook's first cell
             if self._client is None:
                 # A company proxy cannot reach this laptop's own server.
-                self._client = httpx2.Client(trust_env=self.host not in ("localhost", "127.0.0.1", "::1"))
+                here = self.host in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+                try:
+                    self._client = httpx2.Client(trust_env=not here)
+                except (ValueError, OSError, ImportError, httpx2.InvalidURL) as error:
+                    # ImportError: a SOCKS proxy, without its package. The text may hold a proxy's password.
+                    raise SetupError(say("engine.bad_proxy", detail=type(error).__name__)) from None
             return self._client
 
     def request(
-        self, method: str, path: str, headers: dict[str, str], body: Json | None, timeout: float | None = None
+        self,
+        method: str,
+        path: str,
+        headers: dict[str, str],
+        body: Json | None,
+        timeout: float | None = None,
+        *,
+        base_url: str = "",
     ) -> httpx2.Response:
-        seconds = timeout or self.timeout
+        seconds = min(timeout or self.timeout, _LONGEST_TIMEOUT)
+        # "replace": half an emoji, from text that was cut, has no UTF-8 form.
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
         try:
             return self._http().request(
                 method,
-                self.base_url + path,
-                headers=headers,
-                json=body,
+                (base_url or self.base_url) + path,
+                headers=headers | {"content-type": "application/json"},
+                content=content,
                 timeout=httpx2.Timeout(seconds, connect=min(seconds, 10)),
             )
-        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, ImportError) as error:
-            # ImportError: a SOCKS proxy is set, and the package for it is not installed.
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             detail = self.redact(str(error) or type(error).__name__)
             raise EngineError(say(self.unreachable, address=self.address, detail=detail)) from None
         except httpx2.TimeoutException:
@@ -69,13 +86,15 @@ class RemoteEngine(Engine):
             body = json.loads(text)
         except ValueError:
             body = None
+        if isinstance(body, list) and body and response.status_code >= 400:
+            body = body[0]  # Google's front end sometimes wraps an error in a list
         if isinstance(body, dict):
             return body
         page = text.lstrip().startswith("<")
         if (
             response.status_code < 400
             or response.status_code == 511
-            or (page and response.status_code == 403)
+            or (page and response.status_code in (403, 407))
         ):
             raise EngineError(say("engine.login_page", address=self.address))
         return {"error": {"message": response.reason_phrase if page else text}}

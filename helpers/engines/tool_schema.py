@@ -17,6 +17,10 @@ def _calling(call: Call) -> Json:
     return field(call.body.get("toolConfig") or {}, "function_calling_config") or {}
 
 
+def forced(call: Call) -> bool:
+    return _calling(call).get("mode") == "ANY"
+
+
 def offered(call: Call) -> list[Json]:
     """The declarations that the model may call on this turn."""
     if _calling(call).get("mode") == "NONE":
@@ -46,7 +50,7 @@ def union(call: Call, answer: Json | None) -> tuple[Json, str]:
         shown = {"name": tool["name"], "description": tool.get("description", ""), "arguments": arguments}
         lines.append(json.dumps(shown, ensure_ascii=False))
     lines.append('To call one, reply {"tool": NAME, "arguments": {...}} and wait for its result.')
-    if _calling(call).get("mode") != "ANY":
+    if not forced(call):
         branches.append(_object(answer=answer or {"type": "string"}))
         shape = f"JSON that follows {json.dumps(answer, ensure_ascii=False)}" if answer else "your text"
         lines.append(f'To finish without a tool, reply {{"answer": ANSWER}}, where ANSWER is {shape}.')
@@ -60,6 +64,13 @@ def as_text(part: Json) -> str | None:
     if result := part.get("functionResponse"):
         return f"Result of {result['name']}: {json.dumps(result.get('response'), ensure_ascii=False)}"
     return None
+
+
+def breaks_the_rules(call: Call, parts: list[Json]) -> bool:
+    """Whether a server that ignores schemas let through an unknown tool, or no call where one was forced."""
+    names = [tool["name"] for tool in offered(call)]
+    called = [part["functionCall"]["name"] for part in parts if "functionCall" in part]
+    return called[0] not in names if called else bool(names) and forced(call)
 
 
 def as_part(text: str) -> Json:

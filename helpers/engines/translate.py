@@ -90,6 +90,8 @@ def from_chat(reply: Json, call: Call) -> Json:
     choice = (reply.get("choices") or [{}])[0]
     message = choice.get("message") or {}
     text = message.get("content") or ""
+    if isinstance(text, list):  # some servers answer in parts
+        text = "".join(part.get("text") or "" for part in text)
     thought = message.get("reasoning") or message.get("reasoning_content") or ""
     if tagged := _THINKING.match(text):
         thought, text = tagged[1] or tagged[2] or thought, text[tagged.end() :]
@@ -100,6 +102,8 @@ def from_chat(reply: Json, call: Call) -> Json:
     if text:
         parts.append(tool_schema.as_part(text) if tool_schema.offered(call) else {"text": text})
     finish = "SAFETY" if message.get("refusal") else _FINISH.get(choice.get("finish_reason") or "", "STOP")
+    if finish == "STOP" and tool_schema.breaks_the_rules(call, parts):
+        parts, finish = [{"text": text}], "MALFORMED_FUNCTION_CALL"
     body = reply_body(parts, reply.get("model") or call.model, finish)
 
     if tokens := (choice.get("logprobs") or {}).get("content"):

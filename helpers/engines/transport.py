@@ -6,12 +6,13 @@ import re
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import httpx2
 
-from ..errors import SetupError
+from ..errors import CourseError, SetupError
 from ..messages import say
 from .base import Call, Engine, Json, reply_text
 from .gemini import GeminiEngine
@@ -40,6 +41,8 @@ class Exchange:
 
 # Across clients, so that a plan from a learner's own function can still be traced to what produced it.
 recent: deque[Exchange] = deque(maxlen=500)
+# Told how every request ended. `haru record` learns from this of the faults that a lesson catches.
+watchers: list[Callable[[Engine, Call, CourseError | None], None]] = []
 
 
 class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
@@ -56,9 +59,8 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
         if route is None:
             return httpx2.Response(200, json=self._forward(request, Call(request.url.path, body, timeout)))
         reply = json.dumps(self._generate(Call(route[1], body, timeout)))
-        if (
-            route[2] == "streamGenerateContent"
-        ):  # whole, as one chunk: that way it can be retried and recorded
+        if route[2] == "streamGenerateContent":
+            # Whole, as one chunk: that way it can be retried and recorded.
             return httpx2.Response(
                 200, text=f"data: {reply}\n\n", headers={"content-type": "text/event-stream"}
             )
@@ -97,14 +99,14 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
                 for meter in meters:
                     meter.count_request(time.perf_counter() - started)
 
-        if not isinstance(engine, RemoteEngine):
-            reply = send()
-        elif self.recordings and self.resume and (kept := self.recordings.find(call)):
-            reply = kept[0]["response"]
-        else:
-            reply = self.gate.attempt(send)
-            if self.recordings:
-                self.recordings.save(call, reply, engine.name, engine.redact)
+        try:
+            reply = self._live(engine, call, send) if isinstance(engine, RemoteEngine) else send()
+        except CourseError as error:
+            for watcher in watchers:
+                watcher(engine, call, error)
+            raise
+        for watcher in watchers:
+            watcher(engine, call, None)
 
         source = self._source(
             engine, call.model if engine.name == "replay" else reply.get("modelVersion") or call.model
@@ -116,6 +118,15 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
             self.exchanges.append(exchange)
             recent.append(exchange)
         return reply
+
+    def _live(self, engine: RemoteEngine, call: Call, send: Callable[[], Json]) -> Json:
+        def ask() -> Json:
+            reply = self.gate.attempt(send)
+            if self.recordings:
+                self.recordings.save(call, reply, engine.name, engine.redact)
+            return reply
+
+        return self.recordings.once(call, ask) if self.recordings and self.resume else ask()
 
     def _source(self, engine: Engine, model: str) -> str:
         # Wording it reads .env for the language, which is too slow to do for every request.
