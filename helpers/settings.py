@@ -24,10 +24,12 @@ NAMES = (
     "HARU_TIMEOUT",
 )
 
-# What comes along when text is copied from a web page or a chat, or typed with a Korean keyboard.
-_TYPED = str.maketrans("“”‘’＝\u00a0\u3000", "\"\"''=  ", "\ufeff\u200b\u200c\u200d\u2060\u202a\u202c\x1a")
+# Text copied from a web page or a chat brings invisible characters and curly quotes with it.
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u202a\u202c\x1a"))
+_QUOTES = "\"'“”‘’"
 # A line may be a shell's command for setting the variable, or be in quotes, as cmd's `echo "A=b"` leaves it.
-_LINE = re.compile(r"""(?i)(?:export\s+|set\s+|\$env:)?["']?([a-z_]\w*)["']?\s*[=:]\s*(.*)""")
+_LINE = re.compile(rf"(?i)(?:export\s+|set\s+|\$env:)?[{_QUOTES}]?([a-z_]\w*)[{_QUOTES}]?\s*[=＝:]\s*(.*)")
+_QUOTED = re.compile(rf"[{_QUOTES}](.*?)[{_QUOTES}]\s*(?:#.*)?")
 
 
 def env_file() -> Path | None:
@@ -55,14 +57,14 @@ def _decode(raw: bytes) -> str:
 
 def _value(text: str) -> str:
     # A backslash is never an escape: "C:\\new" is what Windows' Copy as path gives.
-    quoted = re.match(r"""(["'])(.*?)\1""", text)
-    return quoted[2] if quoted else re.split(r"(?:^|\s)#", text)[0].strip().strip("\"'")
+    quoted = _QUOTED.fullmatch(text)
+    return quoted[1] if quoted else re.split(r"(?:^|\s)#", text)[0].strip().strip(_QUOTES)
 
 
 @lru_cache(maxsize=4)
 def _parse(raw: bytes) -> dict[str, str]:
     values: dict[str, str] = {}
-    for line in _decode(raw).translate(_TYPED).splitlines():
+    for line in _decode(raw).translate(_INVISIBLE).splitlines():
         if found := _LINE.fullmatch(line.strip()):
             name = found[1].upper()
             # The last one wins, but the example's empty line does not undo a key typed above it.
@@ -86,4 +88,4 @@ def setting(name: str) -> str:
     value = os.environ.get(name)
     if value is None:
         value = file_settings().get(name, "")
-    return value.translate(_TYPED).strip().strip("\"'").strip()
+    return value.translate(_INVISIBLE).strip().strip(_QUOTES).strip()

@@ -92,6 +92,14 @@ def connect(
     return _last
 
 
+def live_engine() -> str:
+    """The engine that the settings choose when HARU_RECORDINGS is left aside."""
+    named = _plain("HARU_ENGINE").lower()
+    if named not in ("", "replay"):
+        return named
+    return _first(local=setting("HARU_BASE_URL"), gemini=_gemini_key(None)[0]) or "practice"
+
+
 def current(llm: LLM | None = None) -> LLM:
     """`llm`, or else the last `connect()`, or else a new one."""
     if llm is not None and not isinstance(llm, LLM):

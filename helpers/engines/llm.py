@@ -35,7 +35,7 @@ class LLM(Displayable):
         self.engine = engine.name
         self.real = engine.real
         self.model = model
-        self._notes = notes
+        self.notes = notes
         self.transport = Transport(engine, Gate(rpm), recordings, resume)
         self.client = genai.Client(
             api_key=DUMMY_KEY,
@@ -70,7 +70,7 @@ class LLM(Displayable):
         return self.transport.exchanges[-1]
 
     def card(self) -> Card:
-        lines = [say(f"engine.about_{self.engine}"), *self._notes]
+        lines = [say(f"engine.about_{self.engine}"), *self.notes]
         title = say("engine.title", engine=self.engine, model=self.model)
         return Card(title, [Text(line) for line in lines], tone="good" if self.real else "warn")
 

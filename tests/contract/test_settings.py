@@ -70,7 +70,7 @@ def test_utf16_appended_by_powershell(env):
 
 
 @pytest.mark.parametrize("quote", ["", '"', "'"])
-@pytest.mark.parametrize("path", [r"C:\new\recordings", r"\\nas\class#1\$tmp", "D:\\강의\\"])
+@pytest.mark.parametrize("path", [r"C:\new\recordings", r"\\nas\class#1\$tmp", "D:\\강의\\", "Kim’s class"])
 def test_windows_paths_stay_as_typed(env, quote, path):
     env.write_text(f"HARU_RECORDINGS={quote}{path}{quote}\n", encoding="utf-8")
     assert setting("HARU_RECORDINGS") == path
