@@ -37,6 +37,7 @@ class TrialStore:
     def __init__(self, engine: str, model: str, keys: Sequence[str], fresh: bool) -> None:
         self._path, self._engine, self._model, self._keys = home() / "trials.sqlite3", engine, model, keys
         self._experiment = digest(sorted(keys))
+        self._unwritten: list[tuple[Any, ...]] = []
         with self._open() as db:
             db.execute(_ROUNDS)
             latest = db.execute(
@@ -77,12 +78,15 @@ class TrialStore:
                 self._round = added.lastrowid
 
     def save(self, key: str, result: dict[str, Any]) -> None:
+        """Returns once the trial is on disk. Trials that end during a write share the next one."""
         date = datetime.now(UTC).isoformat(timespec="seconds")
-        with self._open() as db:
-            db.execute(
-                "INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?, ?, ?)",
-                (key, self._round, date, self._engine, self._model, json.dumps(result)),
-            )
+        row = (key, self._round, date, self._engine, self._model, json.dumps(result))
+        self._unwritten.append(row)
+        with _writing:
+            if row in (rows := self._unwritten[:]):
+                with open_store(self._path, VERSION, _TRIALS) as db:
+                    db.executemany("INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?, ?, ?)", rows)
+                del self._unwritten[: len(rows)]
 
     def finish(self) -> None:
         if self._round:

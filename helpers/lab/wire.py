@@ -16,7 +16,7 @@ from ..engines.scripted import ScriptedEngine
 from ..errors import ReplyError
 from ..messages import say
 from ..structured import ask
-from .outline import slots
+from .outline import Slot, slots
 from .variants import Variant, as_variant
 
 
@@ -102,18 +102,20 @@ def diff_of(
         reordered = path.rpartition(".")[2] == "required" and sorted(old or []) == sorted(new or [])
         if old != new and not reordered:
             changes.append(Change(path, old, new))
-    written_a, written_b = ({slot.path: slot.description for slot in slots(v.schema)} for v in (a, b))
+    written = {slot.path: slot.description for slot in slots(a.schema)}
     lost = [
-        path
-        for path, text in written_b.items()
-        if text != (old := written_a.get(path, ""))
-        and not (_sent(text, after) if text else _sent(old, before))
+        say("lab.never_sent", path=slot.path)
+        for slot in slots(b.schema)
+        if slot.description != (old := written.get(slot.path, ""))
+        and not (_sent(slot, slot.description, after) if slot.description else _sent(slot, old, before))
     ]
-    return RequestDiff(tuple(changes), tuple(say("lab.never_sent", path=path) for path in lost), names)
+    return RequestDiff(tuple(changes), tuple(lost), names)
 
 
-def _sent(text: str, flat: dict[str, Any]) -> bool:
-    return any(value == text for path, value in flat.items() if path.endswith("description"))
+def _sent(slot: Slot, text: str, flat: dict[str, Any]) -> bool:
+    names = (slot.name, slot.info.alias, slot.info.validation_alias)
+    endings = tuple(f".{name}.description" for name in names)
+    return any(value == text and f".{path}".endswith(endings) for path, value in flat.items())
 
 
 def _shown(value: Any) -> str:
