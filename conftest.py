@@ -12,6 +12,10 @@ _scratch = tempfile.TemporaryDirectory(prefix="haru-tests-", ignore_cleanup_erro
 os.environ.update(offline_settings(Path(_scratch.name)))
 
 
+# A learner's own notebooks, and the copies that a reset keeps.
+collect_ignore_glob = ["*/Untitled*.ipynb", "*/old-*.ipynb", "*-Copy*.ipynb"]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     # A notebook's kernel starts with its first cell and inherits this, so each begins with no saved work.

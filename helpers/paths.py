@@ -13,11 +13,19 @@ DATA = COURSE / "data"
 NOTEBOOKS = COURSE / "notebooks"
 
 
+def is_course(folder: Path) -> bool:
+    """By two lessons' names, so that one may be deleted and another project's notebooks/ is not mistaken for it."""
+
+    return any(
+        (folder / "notebooks" / name).exists() for name in ("04_worker_mapping.ipynb", "ko/00_setup.ipynb")
+    )
+
+
 def course_folder() -> Path:
     """The learner's copy of the course, whichever of its subfolders the notebook is in."""
     here = Path.cwd()
     for folder in (here, *here.parents):
-        if any((folder / "notebooks").glob("[01][0-9]_*.ipynb")):
+        if is_course(folder):
             return folder
     return here if _INSTALLED else COURSE
 

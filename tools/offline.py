@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .source import ROOT
+from helpers.paths import COURSE
 
 _BLANK = (
     "GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL HARU_API_KEY HARU_BASE_URL HARU_ENGINE HARU_LANG "
@@ -14,6 +14,6 @@ def offline_settings(home: Path) -> dict[str, str]:
     # Empty, not unset: a kernel would read an unset one from .env.
     return dict.fromkeys(_BLANK.split(), "") | {
         "HARU_HOME": str(home),
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": str(COURSE),
         "LANGSMITH_TRACING": "false",
     }

@@ -2,15 +2,14 @@
 
 import importlib
 import inspect
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from ..cards import Card, Code, Displayable, Text, Tone
 from ..errors import InputError, SetupError
+from ..lessons.source import lessons, read
 from ..messages import say
-from ..paths import NOTEBOOKS
 from .kit import NotTried, NotYet, answering
 from .record import exercise_ids, remember
 
@@ -69,11 +68,10 @@ def hint(exercise: str) -> Card:
 
 
 def solution(exercise: str) -> Card:
-    """The exercise's cell from the solution notebook, ready to copy."""
+    """The exercise's cell, solved, ready to copy."""
     _require(exercise)
-    path = next((NOTEBOOKS / "solutions").glob(f"{exercise[:2]}_*.ipynb"))
-    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
-    code = next("".join(cell["source"]) for cell in cells if cell["id"] == f"ex-{exercise}")
+    cells = read(lessons([exercise[:2]])[0])
+    code = next(cell.versions["solution"] for cell in cells if cell.id == f"ex-{exercise}")
     return Card(say("check.solution", exercise=exercise), [Code(code)])
 
 

@@ -21,6 +21,6 @@ def catalogue(area: str) -> dict[str, dict[str, str]]:
     return tomllib.loads((Path(__file__).parent / f"{area}.toml").read_text(encoding="utf-8"))
 
 
-def say(key: str, /, **values: object) -> str:
+def say(key: str, /, *, in_language: str = "", **values: object) -> str:
     area, name = key.split(".", 1)
-    return catalogue(area)[name][language()].format(**values)
+    return catalogue(area)[name][in_language or language()].format(**values)

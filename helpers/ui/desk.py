@@ -41,7 +41,7 @@ class Desk(Panel):
         self.children = [self.customer, self.orders, self.inquiry, buttons, source, self.status, self.result]
 
         self.customer.observe(self._show_orders, "value")
-        self.send.on_click(self._send)
+        self.send.on_click(self._answer)
         self.stop.on_click(lambda _: self.stopping.set())
         self._show_orders()
 
@@ -54,7 +54,7 @@ class Desk(Panel):
         title = say("desk.orders", today=self._shop.today)
         self.orders.value = Card("", [Folded(title, [self._orders_table()])]).html()
 
-    def _send(self, _: object) -> None:
+    def _answer(self, _: object) -> None:
         if self.busy:
             return
         question, customer = self.inquiry.value, self.customer.value

@@ -12,9 +12,10 @@ from ..cards import Card, Displayable, Text
 from ..views import json_block, plan_card, rows_table
 
 
-def show(value: Any, title: str = "") -> None:
+def show(value: Any, title: str = "", *, source: str = "") -> None:
     """Display a plan, a run, a list of dicts (as a table) or JSON. Outside a notebook, print it."""
     card = as_card(value, title)
+    card = replace(card, source=source) if source else card
     if get_ipython() is None:
         print(card)
     else:

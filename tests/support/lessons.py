@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 
 from helpers import CourseError
-from tools.source import lessons, read
+from helpers.lessons.source import lessons, read
 
 
 def cells_of(number):

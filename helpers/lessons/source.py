@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from ..paths import COURSE
+
 _PROSE = re.compile(r"<!-- ([a-z0-9-]+) -->")
 _CODE = re.compile(r"```python ([a-z0-9-]+)((?: [a-z-]+)*)")
 TAGS = {"varies": "nbval-ignore-output", "raises": "raises-exception"}
@@ -20,7 +21,7 @@ class Cell:
 
 
 def lessons(prefixes: list[str] | None = None) -> list[Path]:
-    found = sorted((ROOT / "lessons").glob("[0-9][0-9]_*.md"))
+    found = sorted((COURSE / "lessons").glob("[0-9][0-9]_*.md"))
     return [path for path in found if not prefixes or path.name.startswith(tuple(prefixes))]
 
 

@@ -1,0 +1,1 @@
+"""The `haru` commands, one to a file."""

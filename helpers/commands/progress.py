@@ -1,0 +1,8 @@
+"""`haru progress`."""
+
+from ..exercises.record import progress
+
+
+def run() -> int:
+    print(progress())
+    return 0

@@ -1,0 +1,66 @@
+"""`haru start`: lay out the notebooks and open them."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import SetupError
+from ..messages import language, say
+from ..paths import COURSE, NOTEBOOKS, course_folder, is_course
+
+
+def run(
+    folder: Path | None = None,
+    *,
+    lang: str | None = None,
+    copy_only: bool = False,
+    jupyter_options: Sequence[str] = (),
+) -> int:
+    if folder is None:
+        folder = course_folder() if is_course(course_folder()) else Path("haru-course")
+    folder = folder.expanduser().resolve()
+    lang = lang or language()
+    if folder != COURSE:
+        copied, kept = lay_out(folder)
+        print(say("start.laid_out", in_language=lang, path=folder, copied=copied, kept=kept))
+    if copy_only:
+        return 0
+
+    first = f"notebooks/{'ko/' if lang == 'ko' else ''}00_setup.ipynb"
+    options = [f"--LabApp.default_url=/lab/tree/{first}", "--LabApp.news_url=None"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.append("--allow-root")  # a container, usually
+    print(say("start.opening", in_language=lang))
+    os.chdir(folder)
+    os.environ.setdefault(
+        "JUPYTER_PREFER_ENV_PATH", "1"
+    )  # this Python's kernel, not one installed for the user
+    sys.argv = ["jupyter-lab", *options, *jupyter_options]
+    from jupyterlab.labapp import main
+
+    main()
+    return 0
+
+
+def lay_out(folder: Path) -> tuple[int, int]:
+    """Copy the files that are missing, and count them and the ones left as they were."""
+    notebooks = [
+        path for path in NOTEBOOKS.rglob("[01][0-9]_*.ipynb") if ".ipynb_checkpoints" not in path.parts
+    ]
+    files = [*notebooks, *(COURSE / "docs").rglob("*.*"), COURSE / ".env.example"]
+    copied = 0
+    try:
+        for source in files:
+            target = folder / source.relative_to(COURSE)
+            if not os.path.lexists(target):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                # Through a draft: half a file would pass for the learner's own on the next run.
+                draft = target.with_name(f".{target.name}.tmp")
+                shutil.copyfile(source, draft)
+                draft.replace(target)
+                copied += 1
+    except OSError as error:
+        raise SetupError(say("start.cannot_write", path=folder, detail=error.strerror)) from None
+    return copied, len(files) - copied

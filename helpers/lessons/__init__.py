@@ -1,0 +1,1 @@
+"""The lessons' sources, and the notebooks that are made from them."""
