@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -55,7 +56,7 @@ def check_kernel() -> str:
     notebooks = course_folder() / "notebooks"
     try:
         client = NotebookClient(new_notebook(cells=[cell]), kernel_name="python3", timeout=180)
-        client.execute(cwd=str(notebooks if notebooks.is_dir() else Path.cwd()))
+        client.execute(cwd=str(notebooks if notebooks.is_dir() else Path.cwd()), stderr=subprocess.DEVNULL)
     except Exception as error:
         raised = [f"{out.ename}: {out.evalue}" for out in cell.outputs if out.output_type == "error"]
         raise SetupError(say("doctor.no_kernel", detail=raised[0] if raised else _brief(error))) from None

@@ -1,6 +1,7 @@
 """Running a notebook in a scratch folder, as a new learner would. The notebook itself is only read."""
 
 import os
+import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -80,7 +81,7 @@ def notebooks() -> list[Notebook]:
 class _Client(NotebookClient):
     def output(self, outs: Any, msg: dict[str, Any], display_id: Any, cell_index: int) -> Any:
         text = msg["content"].get("text", "")
-        if msg["content"].get("name") == "stderr" and text.startswith("\r"):  # a quota's countdown
+        if text.startswith("\r"):  # a quota's countdown
             print(text, end="", file=sys.stderr, flush=True)
         return super().output(outs, msg, display_id, cell_index)
 
@@ -91,7 +92,7 @@ def _execute(notebook: Any, folder: Path, notes: Path, env: dict[str, str]) -> s
     client = _Client(notebook, kernel_name="python3", timeout=None, shutdown_kernel="immediate")
     client.reset_execution_trackers()
     # Cell by cell, because `execute` catches Ctrl+C and reports it as a dead kernel.
-    with client.setup_kernel(cwd=str(folder), env=env):
+    with client.setup_kernel(cwd=str(folder), env=env, stderr=subprocess.DEVNULL):
         try:
             for index, cell in enumerate(notebook.cells):
                 client.execute_cell(cell, index)

@@ -91,5 +91,7 @@ class Gate:
 
 
 def _print_over(line: str) -> None:
+    # A notebook paints stderr red, and the wiped line would stay behind as an empty red bar.
+    stream = sys.stdout if type(sys.stdout).__module__.startswith("ipykernel") else sys.stderr
     # Within 80 columns, Hangul's double width included: a line that wraps cannot be written over.
-    print(f"\r{line} " if line else f"\r{'':<79}\r", end="", file=sys.stderr, flush=True)
+    print(f"\r{line} " if line else f"\r{'':<79}\r", end="", file=stream, flush=True)

@@ -105,6 +105,10 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
             for watcher in watchers:
                 watcher(engine, call, error)
             raise
+        except KeyboardInterrupt as interrupt:
+            # The countdown invites this, so Jupyter should show a line and not pages of the SDK's frames.
+            vars(interrupt)["_render_traceback_"] = lambda: [say("engine.stopped")]
+            raise
         for watcher in watchers:
             watcher(engine, call, None)
 
