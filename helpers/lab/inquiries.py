@@ -134,7 +134,7 @@ def load_inquiries(
         if not file.is_file():
             raise InputError(say("files.not_found", path=file, here=Path.cwd()))
         with file.open("rb") as opened:
-            data = opened.read(MAX_BYTES + 1)
+            data = opened.read(min(file.stat().st_size, MAX_BYTES) + 1)
     except (OSError, RuntimeError) as error:
         raise InputError(say("files.cannot_read", path=path, detail=error)) from error
     return read_inquiries(data, file.name, column=column, sheet=sheet)
