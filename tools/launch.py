@@ -30,13 +30,13 @@ def main(words: list[str]) -> int:
         )
         return 130
     if testing:
-        return _wait([str(environment.python), "-m", "pytest", *test_options(words[1:])], ROOT)
+        return _wait([str(environment.python), "-m", "pytest", *pytest_options(words[1:])], ROOT)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words = ["start", *words]
     return _wait([str(environment.python), "-m", "helpers.cli", *words], Path.cwd())
 
 
-def test_options(extra: list[str]) -> list[str]:
+def pytest_options(extra: list[str]) -> list[str]:
     # loadscope keeps a notebook's cells together, in order, on one worker.
     workers = ["-n", str(min(os.cpu_count() or 1, 4)), "--dist", "loadscope"]
     return ["-q", "--nbval", "--nbval-current-env", *workers, "-m", "not browser and not slow", *extra]

@@ -40,7 +40,7 @@ def run(
     sys.argv = ["jupyter-lab", *options, *jupyter_options]
     from jupyterlab.labapp import main
 
-    main()
+    main()  # type: ignore[no-untyped-call]
     return 0
 
 

@@ -1,0 +1,52 @@
+import nbformat
+import pytest
+
+from helpers import Shop, check
+from helpers.cli import main
+from helpers.paths import home
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    folder = tmp_path / "내 강의"
+    assert main(["start", str(folder), "--copy-only"]) == 0
+    monkeypatch.chdir(folder)
+    return folder
+
+
+def test_start_fills_gaps_and_never_overwrites(course):
+    edited, deleted = (
+        course / "notebooks" / "01_free_text_plan.ipynb",
+        course / "notebooks" / "ko" / "00_setup.ipynb",
+    )
+    edited.write_text("내 풀이", encoding="utf-8")
+    deleted.unlink()
+    assert main(["start", "--copy-only"]) == 0
+    assert edited.read_text(encoding="utf-8") == "내 풀이" and deleted.exists()
+    assert (course / ".env.example").exists() and not (course / "haru-course").exists()
+
+
+def test_reset_keeps_every_old_notebook(course):
+    path = course / "notebooks" / "ko" / "05_sequential_execution.ipynb"
+    for work in ("첫 풀이", "둘째 풀이"):
+        path.write_text(work, encoding="utf-8")
+        assert main(["reset", "5", "--lang", "ko"]) == 0
+    assert [old.read_text(encoding="utf-8") for old in sorted(path.parent.glob("old-*"))] == [
+        "첫 풀이",
+        "둘째 풀이",
+    ]
+    assert "순서대로" in nbformat.read(path, as_version=4).cells[0].source
+
+
+def test_reset_shop_keeps_the_old_tickets_and_the_progress(capsys):
+    Shop().file_ticket("C001", "환불해 주세요", "")
+    check("00a", "local")
+    assert main(["reset", "shop"]) == main(["progress"]) == 0
+    assert Shop().tickets("C001") == [] and "✓ 00a" in capsys.readouterr().out
+    assert "환불해 주세요".encode() in next(home().glob("old-*")).read_bytes()
+
+
+def test_bad_input_is_explained(course, capsys):
+    assert main(["reset", "77"]) == main(["start", str(course / ".env.example"), "--copy-only"]) == 1
+    errors = capsys.readouterr().err
+    assert "from 00 to" in errors and "Cannot write" in errors

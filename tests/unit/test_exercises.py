@@ -1,0 +1,138 @@
+import time
+
+import pytest
+from google import genai
+
+from helpers import CourseError, check, hint, progress, solution
+from helpers.exercises.record import exercise_ids
+from helpers.lessons.source import lessons
+from tests.support.lessons import attempt, cells_of, run_cell, run_lesson
+from tests.support.server import KEY
+
+
+@pytest.mark.parametrize("number", [path.name[:2] for path in lessons()])
+def test_starters_fail_solutions_pass_and_no_model_is_asked(number, server):
+    names = run_lesson(number)
+    exercises = [cell for cell in cells_of(number) if "solution" in cell.versions]
+    assert [cell.id[3:] for cell in exercises] == [name for name in exercise_ids() if name.startswith(number)]
+    assert 2 <= len(exercises) <= 3
+    live = server.gemini()
+    names |= {"llm": live, "client": live.client, "MODEL": live.model}
+    for cell in exercises:
+        assert not run_cell(cell.versions["code"], names)
+        assert run_cell(cell.versions["solution"], names).state == "right"
+        assert cell.versions["solution"] in str(solution(cell.id[3:])) and hint(cell.id[3:]).blocks[0].body
+    assert server.requests == []
+
+
+WRONG = [
+    ("00a", '"local"', '"gemini"', "a_gemini"),
+    ("00a", '"local"', '"practice"', "a_other"),
+    ("00b", "[1, 3]", "[1, 2, 3]", "b_wording"),
+    ("00b", "[1, 3]", "[1, 3, 4]", "b_gemini"),
+    ("00b", "[1, 3]", "[]", "b_missing"),
+    ("01a", "sorted(found, key=text.find)", "found", "a_order"),
+    (
+        "01a",
+        "[word for word in KEYWORDS if word in text]",
+        're.findall("|".join(KEYWORDS), text)',
+        "a_repeats",
+    ),
+    ("01a", " if word in text", "", "a_wrong"),
+    ("01a", "[KEYWORDS[word] for", "[word for", "a_names"),
+    ("01a", "return [", "_ = [", "returned_nothing"),
+    ("01a", "KEYWORDS[word]", "KEYWORDS[0]", "raised"),
+    (
+        "01a",
+        "    found =",
+        "    client.models.generate_content(model=MODEL, contents=text)\n    found =",
+        "called_model",
+    ),
+    ("01b", '"재고는 볼 필요 없고, 주문만 찾아본다."', '""', "b_empty"),
+    ("01b", '["주문조회"]', '["재고확인", "주문조회"]', "b_read"),
+    ("01b", '["주문조회"]', '["환불"]', "b_names"),
+    ("02a", "task_type: TaskType", "task_type: str", "a_fence"),
+    ("02a", 'Field(description="확인', 'Field("확인', "a_default"),
+    ("02a", "urgent: bool", "urgent: str", "a_bool"),
+    ("02a", "urgent:", "hurry:", "a_missing"),
+    ("02b", '"nine": True', '"nine": False', "b_nine"),
+    ("02b", '"empty": True', '"empty": False', "b_empty"),
+    ("02b", '"member_name": False', '"member_name": True', "b_member_name"),
+    ("02b", '"nine": True', '"nine": "True"', "b_form"),
+    ("03a", 'f"문의', '"문의', "a_inquiry"),
+    ("03a", 'response_mime_type="application/json", ', "", "a_mime"),
+    ("03a", "response_schema=Plan", "response_schema=PlanTask", "a_one_task"),
+    ("03a", ", response_schema=Plan", "", "a_schema"),
+    ("03a", "r.parsed", "r.text", "a_text"),
+    ("03a", "r.parsed", "r", "a_result"),
+    ("03b", '"inquiry"', '"inquiry", "comments"', "b_python"),
+    ("03b", '"inquiry"', '"inquiry", "orders"', "b_orders"),
+    ("03b", '"descriptions", ', "", "b_missing"),
+    ("04a", ": worker_closed}", ": worker_closed(None, None)}", "not_function"),
+    ("04a", "TaskType.TICKET:", '"TICKET":', "name_key"),
+    ("04a", "**WORKERS, ", "", "no_worker"),
+    ("04a", "TaskType.TICKET:", "TaskType.STOCK_CHECK:", "swapped"),
+    (
+        "04a",
+        "{**WORKERS, TaskType.TICKET: worker_closed}",
+        'WORKERS\nWORKERS["티켓생성"] = worker_closed',
+        "a_changed",
+    ),
+    ("04b", "task_type: MyType", "task_type: TaskType", "b_enum"),
+    ("04b", "task_type: MyType", "task_type: str", "b_fence"),
+    ("04b", ", MyType.MEMBER: worker_member", "", "no_worker"),
+    ("05a", "    return steps", "        return steps", "a_first_only"),
+    ("05a", "except Exception", "except KeyError", "a_escaped"),
+    ("05a", "result = WorkerResult(str(error), ok=False)", "continue", "a_failed_step"),
+    ("05a", "result = WorkerResult(str(error), ok=False)", "break", "a_stopped"),
+    ("05a", ", previous=steps", "", "a_context"),
+    ("05a", "in plan.tasks", "in [t for t in plan.tasks if not t.depends_on_previous]", "a_skipped"),
+    ("05a", "return steps", "return {s.task.task_type: s for s in steps}", "a_steps"),
+    ("05b", "1 + len(plan.tasks) + 1", "len(plan.tasks)", "b_workers"),
+    ("05b", " + 1\n", "\n", "b_one"),
+    ("05b", "len(plan.tasks)", "len({t.task_type for t in plan.tasks})", "b_wrong"),
+    ("08a", "max(ends, default=0)", "(ends or [0])[-1]", "a_all"),
+    ("08a", ", default=0", "", "a_first"),
+    ("08b", "max(1, len(tasks))", "1", "b_serial"),
+    ("08b", ' or task.task_type.value == "티켓생성"', "", "b_ticket"),
+    ("08b", "list(futures) if", "futures[-1:] if", "b_waits"),
+    ("08b", "[future.result() for future in futures]", "futures", "b_results"),
+    ("08c", "True", "False", "c_blind"),
+    ("08c", "False", "True", "c_slow"),
+]
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "reason"), WRONG, ids=[f"{row[0]}-{row[3]}" for row in WRONG]
+)
+def test_a_typical_mistake_gets_its_own_message(exercise, old, new, reason, monkeypatch):
+    nap = time.sleep
+    monkeypatch.setattr(time, "sleep", lambda seconds: nap(min(seconds, 0.05)))  # lesson 08's added delay
+    verdict = attempt(exercise, old, new)
+    assert (verdict.state, verdict.reason.split(".")[1]) == ("not_yet", reason)
+
+
+def test_korean_string_keys_are_right_too():
+    assert attempt("04a", "TaskType.TICKET:", '"티켓생성":')
+
+
+def test_a_learners_own_client_is_not_used_by_a_check(server):
+    names = run_lesson("03", until="ex-03a")
+    own = names["client"] = genai.Client(api_key=KEY, vertexai=False, http_options={"base_url": server.url})
+    assert run_cell(next(cell for cell in cells_of("03") if cell.id == "ex-03a").versions["solution"], names)
+    assert server.requests == [] and names["client"] is own
+
+
+def test_progress_keeps_a_pass():
+    assert [check("00a", answer).state for answer in (..., "local", "gemini")] == [
+        "not_tried",
+        "right",
+        "not_yet",
+    ]
+    check("00b", [2])
+    assert "✓ 00a   ✗ 00b" in str(progress()) and "○ 01a" in str(progress())
+
+
+def test_an_unknown_exercise_lists_the_known():
+    with pytest.raises(CourseError, match="00a, 00b"):
+        hint("1a")
