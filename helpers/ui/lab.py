@@ -102,6 +102,9 @@ class Lab(Panel):
         self.reset.on_click(self._reset)
         self.run.on_click(self._run)
         self.stop.on_click(self._stop)
+        # Clearing the output or running the cell again takes Stop away, and requests must not go on unseen.
+        self._view_count = 0
+        self.observe(lambda views: None if views.new else self._stop(None), "_view_count")
 
     @property
     def variant(self) -> Variant:

@@ -7,10 +7,14 @@ from typing import Any
 import ipywidgets as widgets
 from pydantic import BaseModel
 
+from ..cards import Text
 from ..errors import InputError
 from ..lab.outline import classes_in, is_enum, is_model, list_slot, slots
+from ..lab.ready import ready_experiments
 from ..lab.variants import Variant, revise, reword
-from ..messages import say
+from ..messages import language, say
+from ..planner import PROMPT, SYSTEM
+from ..schema import Plan
 from .lab_parts import button, row, text_box, tick
 
 REASON = "이 작업이 필요한 이유를 한 문장으로"
@@ -85,10 +89,10 @@ class Editor:
 
     def _lay_out(self) -> Any:
         names = [slot.name for slot in self._slots]
-        wording = [
-            row(slot.name if names.count(slot.name) == 1 else slot.path, self.descriptions[slot.path])
-            for slot in self._slots
-        ]
+        wording = []
+        for slot in self._slots:
+            label = slot.name if names.count(slot.name) == 1 else slot.path
+            wording.append(row(label, self.descriptions[slot.path], *_gloss(slot.description)))
         for path, cls in self._enums.items():
             wording.append(row(say("labui.docstring", name=cls.__name__), self.docstrings[path]))
         if any(slot.owner.__doc__ for slot in self._slots):
@@ -100,11 +104,14 @@ class Editor:
             if len(order.paths) > 1
         ]
         if self._reason_path:
-            shape.append(row(say("labui.reason"), self.add_reason, self.reason))
+            shape.append(row(say("labui.reason"), self.add_reason, self.reason, *_gloss(REASON)))
         with suppress(InputError):
             list_slot(self._base.schema)
             shape.append(row(say("labui.bounds"), self.add_bounds, self.bounds))
-        asking = [row(say("labui.system"), self.system), row(say("labui.prompt"), self.prompt)]
+        asking = [
+            row(say("labui.system"), self.system, *_gloss(self.system.value)),
+            row(say("labui.prompt"), self.prompt, *_gloss(self.prompt.value)),
+        ]
         pages = {"descriptions": wording, "shape": shape, "asking": asking}
         shown = {say(f"labui.tab_{name}"): widgets.VBox(rows) for name, rows in pages.items() if rows}
         return widgets.Tab(list(shown.values()), titles=list(shown))
@@ -146,6 +153,18 @@ class Editor:
             if paths != self.orders[parent].paths:
                 schema = revise(schema, order=self.orders[parent].paths)
         return Variant(schema, system=self.system.value or None, prompt=self.prompt.value)
+
+
+def _gloss(text: str) -> list[Any]:
+    """In the English edition, a line under a box that starts out with the course's Korean."""
+    english = ready_experiments()["english"].edits["descriptions"]
+    meanings = {slot.description: english[slot.name] for slot in slots(Plan) if slot.description}
+    for korean, name in ((SYSTEM, "system"), (PROMPT, "prompt"), (REASON, "reason")):
+        meanings[korean] = say(f"labui.meaning_{name}")
+    if language() != "en" or text not in meanings:
+        return []
+    line = Text(say("labui.gloss", meaning=meanings[text]), "muted").html()
+    return [widgets.HTML(line, layout={"width": "100%", "margin": "-4px 0 0 10px"})]
 
 
 def _fields(schema: type[BaseModel]) -> dict[str, list[str]]:

@@ -214,3 +214,10 @@ def test_a_saved_notebook_shows_a_static_form(monkeypatch, language, title):
     monkeypatch.setenv("HARU_LANG", language)
     bundle = description_lab()._repr_mimebundle_()
     assert title in bundle["text/html"] and "tasks.instruction" in bundle["text/plain"]
+
+
+@pytest.mark.parametrize(("language", "glosses"), [("en", 3), ("ko", 0)])
+def test_korean_descriptions_are_glossed_in_english(monkeypatch, language, glosses):
+    monkeypatch.setenv("HARU_LANG", language)
+    rows = description_lab().editor.box.children[0].children
+    assert sum(len(row.children[1].children) - 1 for row in rows) == glosses
