@@ -51,6 +51,12 @@ _SKILLS = {
     "stock": "재고|stock",
     "ticket": "티켓|접수|ticket",
 }
+_VERBS = {
+    "order": "주문을 찾는다",
+    "policy": "규정을 확인한다",
+    "stock": "재고를 본다",
+    "ticket": "요청을 접수한다",
+}
 
 
 def _needs(inquiry: str) -> dict[str, str]:
@@ -85,7 +91,7 @@ def split(inquiry: str, values: list[Any]) -> list[Task]:
             free.remove(value)
             if skill in needs:
                 depends = bool(tasks) and (skill == "ticket" or (skill == "stock" and "order" in needs))
-                tasks.append(Task(value, f"{value}: {needs[skill][:80]}", depends))
+                tasks.append(Task(value, f"{_VERBS[skill]}: {needs[skill][:80]}", depends))
     # A type that the learner added is chosen when the inquiry names its subject: 쿠폰조회 by 쿠폰.
     for value in free:
         word = re.split(r"[\s_-]", str(value).lower())[0]

@@ -6,6 +6,7 @@ with jupyterlab(folder) as lab:
     page.get_by_role("button", name="Plan and answer").click()
 """
 
+import json
 import os
 import secrets
 import shutil
@@ -21,6 +22,10 @@ from pathlib import Path
 from tools.offline import offline_settings
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_PREFERENCES = {
+    "notebook-extension/tracker": {"windowingMode": "none"},  # or cells off screen are not in the page
+    "apputils-extension/notification": {"fetchNews": "false"},
+}
 
 
 def chromium_path():
@@ -87,13 +92,12 @@ def jupyterlab(folder, settings=None, height=1400):
     from playwright.sync_api import sync_playwright
 
     port, token = free_port(), secrets.token_hex(16)
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        tracker = scratch / "settings" / "@jupyterlab" / "notebook-extension" / "tracker.jupyterlab-settings"
-        tracker.parent.mkdir(parents=True)
-        tracker.write_text(
-            '{"windowingMode": "none"}', encoding="utf-8"
-        )  # or cells off screen are not in the page
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        for name, values in _PREFERENCES.items():
+            path = scratch / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+            path.parent.mkdir(parents=True)
+            path.write_text(json.dumps(values), encoding="utf-8")
         private = {
             "JUPYTERLAB_SETTINGS_DIR": "settings",
             "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
