@@ -51,7 +51,7 @@ def evidence_experiment(
     design: str | Arms = "article",
     sums: Iterable[Sum | str] | None = None,
     runner: Callable[..., AgentRun] = run_agent,
-    estimate: bool = False,
+    dry_run: bool = False,
     repeats: int = 1,
     max_turns: int = MAX_TURNS,
     concurrency: int | None = None,
@@ -62,7 +62,7 @@ def evidence_experiment(
 
     `design` is "article" (three arms, ten sums), "causes" (four arms, twenty), or your own
     {name: options of run_agent}, baseline first. `runner` may be `run_langchain_agent`.
-    With `estimate=True` nothing is sent, and the cost is returned.
+    With `dry_run=True` nothing is sent, and the cost is returned.
     """
     llm = current(llm)
     if runner not in (run_agent, run_langchain_agent):
@@ -85,9 +85,9 @@ def evidence_experiment(
         for arm in arms
     ]
     ceiling = say("evidence.ceiling", usual=usual, limit=max_turns, most=len(planned) * max_turns)
-    if estimate and trials.is_live(llm):
+    if dry_run and trials.is_live(llm):
         return replace(trials.estimate(planned, llm, concurrency=concurrency, fresh=fresh), notes=(ceiling,))
-    if estimate:
+    if dry_run:
         lines = [say("evidence.would_cost", trials=len(planned), requests=len(planned) * usual), ceiling]
         lines += [] if llm.real else [say("evidence.needs_model")]
         return Card(say("trials.cost"), [Text(line) for line in lines], say("evidence.nothing_sent"))
