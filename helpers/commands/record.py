@@ -133,14 +133,17 @@ class _Recorder:
             run = notebook.rehearse(**settings, HARU_RECORD=str(self.kept.folder))
             if run.fault and run.fault.stops:
                 raise StopError(run.fault.error)
-            if run.fault or not (run.crash and tries_left and self._set_aside(run)):
+            if run.fault or not (run.crash and tries_left and self._set_aside(notebook, run)):
                 break
         return run
 
-    def _set_aside(self, run: Rehearsal) -> bool:
+    def _set_aside(self, notebook: Notebook, run: Rehearsal) -> bool:
         """Move away the reply that a cell failed on. Kept, it would fail that cell for the whole class."""
         if not run.requests or run.requests[-1].key in self.needed:
             return False
+        with stand_in() as settings:
+            if notebook.rehearse(**settings).crash == run.crash:  # the cell fails whatever the reply is
+                return False
         aside = Recordings(self.kept.folder / "unusable")
         aside.prepare()
         for path in self.kept.files(run.requests[-1].key):

@@ -18,6 +18,8 @@ from ..paths import NOTEBOOKS, course_folder
 from ..settings import NAMES, setting
 from . import ledger
 
+_LESSONS = "[0-9][0-9]_*.ipynb"
+
 
 @dataclass(frozen=True)
 class Rehearsal:
@@ -51,16 +53,17 @@ class Notebook:
     def rehearse(self, **settings: str) -> Rehearsal:
         """Run it with these settings on top of the user's, up to the first error or unanswered request."""
         with tempfile.TemporaryDirectory(prefix="haru-", ignore_cleanup_errors=True) as scratch:
-            # The same layout as the course's, since the folder's name chooses the language.
-            stand_in = Path(scratch, "notebooks", self.name)
-            stand_in.parent.mkdir(parents=True)
+            # Laid out as a course, so that it is taken for one, and the folder's name chooses the language.
+            for path in self.root.rglob(_LESSONS):
+                copy = Path(scratch, "notebooks", path.relative_to(self.root))
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.touch()
             notes = Path(scratch, "ledger.jsonl")
-            for path in (stand_in, notes):
-                path.touch()
+            notes.touch()
             # Empty settings are passed too: this folder is far from the user's .env, and maybe under another.
             env = os.environ | {name: setting(name) for name in NAMES}
             env |= {"HARU_HOME": str(Path(scratch, "home")), "HARU_LANG": ""} | settings
-            crash = _execute(self.read(), stand_in.parent, notes, env)
+            crash = _execute(self.read(), Path(scratch, "notebooks", self.name.parent), notes, env)
             return Rehearsal(ledger.read(notes), crash)
 
 
@@ -71,7 +74,7 @@ def notebooks() -> list[Notebook]:
     found = [
         Notebook(root, path.relative_to(root))
         for edition in ("", "solutions", "ko", "ko/solutions")
-        for path in (root / edition).glob("[0-9][0-9]_*.ipynb")
+        for path in (root / edition).glob(_LESSONS)
     ]
     if not found:
         raise InputError(say("record.no_notebooks", path=root))

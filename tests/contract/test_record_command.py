@@ -48,9 +48,11 @@ def contents(folder):
 @slow
 def test_every_edition_is_recorded_once_and_the_course_is_untouched(course, server, tmp_path, capsys):
     saves = "from helpers.paths import home\nhome().mkdir()"
-    lesson(course, "01_a", "make_plan('하나')", saves, "make_plan('연습', connect('practice'))")
-    lesson(course, "ko/01_a", "make_plan('하나')", saves, "make_plan('연습', connect('practice'))")
-    lesson(course, "solutions/01_a", "make_plan('하나')", "if connect().real: make_plan('둘')")
+    lesson(course, "04_worker_mapping", "make_plan('하나')", saves, "make_plan('연습', connect('practice'))")
+    lesson(
+        course, "ko/04_worker_mapping", "make_plan('하나')", saves, "make_plan('연습', connect('practice'))"
+    )
+    lesson(course, "solutions/04_worker_mapping", "make_plan('하나')", "if connect().real: make_plan('둘')")
     before = contents(course)
     assert record.run(tmp_path / "kept", yes=True) == 0
     assert "About 2 requests" in capsys.readouterr().out
@@ -61,18 +63,18 @@ def test_every_edition_is_recorded_once_and_the_course_is_untouched(course, serv
 
 @slow
 def test_nothing_is_sent_or_written_without_a_yes(course, server, monkeypatch, capsys):
-    lesson(course, "01_a", "make_plan('하나'), make_plan('하나')")
+    lesson(course, "04_worker_mapping", "make_plan('하나'), make_plan('하나')")
     monkeypatch.setattr("builtins.input", lambda prompt: "")
     assert record.run(course / "class") == 1
     assert "Nothing was sent" in capsys.readouterr().out
-    assert record.count_requests() == {"01_a": 2}
+    assert record.count_requests() == {"04_worker_mapping": 2}
     assert not server.requests and not (course / "class").exists()
 
 
 @slow
 def test_a_daily_quota_stops_it_even_when_a_lesson_catches_it_and_it_resumes(course, server, capsys):
     caught = "try: make_plan('둘')\nexcept CourseError: pass"
-    lesson(course, "01_a", "make_plan('하나')", caught, "make_plan('셋')")
+    lesson(course, "04_worker_mapping", "make_plan('하나')", caught, "make_plan('셋')")
     server.replies = [GOOD, quota_error("Day")]
     assert record.run(course / "class", yes=True) == 1
     assert "daily limit" in capsys.readouterr().out
@@ -86,7 +88,7 @@ def test_a_daily_quota_stops_it_even_when_a_lesson_catches_it_and_it_resumes(cou
 
 @slow
 def test_a_reply_that_fails_a_cell_is_set_aside(course, server):
-    lesson(course, "01_a", "make_plan('하나')")
+    lesson(course, "04_worker_mapping", "make_plan('하나')")
     server.replies = [gemini_reply('{"tas', "MAX_TOKENS"), GOOD]
     assert record.run(course / "class", yes=True) == 0
     assert len(Recordings(course / "class" / "unusable").files()) == 1
@@ -94,16 +96,24 @@ def test_a_reply_that_fails_a_cell_is_set_aside(course, server):
 
 
 @slow
-def test_a_request_that_differs_on_each_run_is_reported(course, capsys):
-    lesson(course, "01_a", "import uuid\nmake_plan(str(uuid.uuid4()))")
+def test_a_broken_cell_is_not_blamed_on_the_reply(course, server, capsys):
+    lesson(course, "04_worker_mapping", "make_plan('하나')", "1 / 0")
     assert record.run(course / "class", yes=True) == 1
-    assert "do not replay: 01_a.ipynb" in capsys.readouterr().out
+    assert "NOT RECORDED: ZeroDivisionError" in capsys.readouterr().out
+    assert len(server.requests) == len(Recordings(course / "class").files()) == 1
+
+
+@slow
+def test_a_request_that_differs_on_each_run_is_reported(course, capsys):
+    lesson(course, "04_worker_mapping", "import uuid\nmake_plan(str(uuid.uuid4()))")
+    assert record.run(course / "class", yes=True) == 1
+    assert "do not replay: 04_worker_mapping.ipynb" in capsys.readouterr().out
 
 
 @slow
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_ctrl_c_stops_it_and_keeps_the_replies(course, server):
-    lesson(course, "01_a", "make_plan('하나')", "make_plan('둘')")
+    lesson(course, "04_worker_mapping", "make_plan('하나')", "make_plan('둘')")
     asked = threading.Event()
     server.replies = [GOOD, lambda request: asked.set() or quota_error(delay="100s")]
     code = (
@@ -121,20 +131,20 @@ def test_ctrl_c_stops_it_and_keeps_the_replies(course, server):
 
 
 def test_with_no_live_model(course, capsys):
-    lesson(course, "01_a")
+    lesson(course, "04_worker_mapping")
     (course / ".env").unlink()
     assert record.run(course / "class", yes=True) == 1
     assert "Only a live model" in capsys.readouterr().out
 
 
 def test_a_folder_of_another_model(course, server, capsys):
-    lesson(course, "01_a")
+    lesson(course, "04_worker_mapping")
     make_plan("하나", server.gemini(model="older", record=course / "class"))
     assert record.run(course / "class", yes=True) == 1
     assert "recordings of older" in capsys.readouterr().out
 
 
 def test_a_damaged_notebook(course, capsys):
-    (course / "notebooks" / "01_a.ipynb").write_text("{", encoding="utf-8")
+    (course / "notebooks" / "04_worker_mapping.ipynb").write_text("{", encoding="utf-8")
     assert record.run(course / "class", yes=True) == 1
     assert "cannot be read as a notebook" in capsys.readouterr().out

@@ -23,7 +23,7 @@ def env(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", closed_url())
     (tmp_path / "notebooks").mkdir()
-    (tmp_path / "notebooks" / "00_setup.ipynb").touch()
+    (tmp_path / "notebooks" / "04_worker_mapping.ipynb").touch()
     monkeypatch.chdir(tmp_path / "notebooks")
     (tmp_path / ".env").touch()
     return tmp_path / ".env"
