@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from ..engines.connect import connect, live_engine
 from ..engines.llm import LLM
@@ -90,7 +91,7 @@ def _show_cost(todo: list[Notebook], kept: Recordings, llm: LLM) -> None:
     rpm = llm.transport.gate.rpm
     seconds = max(SECONDS_A_REPLY[llm.engine], 60 / rpm if rpm else 0)
     minutes = math.ceil((counts.total() * seconds + a_run * (len(todo) + len(distinct))) / 60)
-    figures = {"requests": counts.total(), "minutes": minutes, "seconds": round(seconds, 1)}
+    figures: dict[str, Any] = {"requests": counts.total(), "minutes": minutes, "seconds": round(seconds, 1)}
     print(say("record.cost", model=llm.model, engine=llm.engine, **figures))
 
 
