@@ -102,26 +102,28 @@ def missing(wanted: Iterable[str], target: Target, folder: Path) -> list[str]:
     """
     usable = target.wheel_tags()
     wheels = [(*parse_wheel_filename(path.name), path) for path in folder.glob("*.whl")]
-    todo, seen, absent = [Requirement(text) for text in wanted], set(), set()
-    while todo:
-        need = todo.pop()
-        fitting = [
-            (version, path)
+    known: dict[tuple[Path, frozenset[str]], set[str]] = {}
+
+    def lacks(path: Path, extras: frozenset[str]) -> set[str]:
+        if (path, extras) not in known:
+            known[path, extras] = set()  # two packages may need each other
+            cases = [target.markers() | {"extra": extra} for extra in ("", *extras)]
+            needs = [r for r in _requires(path) if not r.marker or any(map(r.marker.evaluate, cases))]
+            known[path, extras] = {name for need in needs for name in unmet(need)}
+        return known[path, extras]
+
+    def unmet(need: Requirement) -> set[str]:
+        # Any one version will do: the folder may hold a newer one for another target, and pip falls back.
+        gaps = [
+            lacks(path, frozenset(need.extras))
             for name, version, _, its_tags, path in wheels
             if name == canonicalize_name(need.name)
             and its_tags & usable
             and need.specifier.contains(version, prereleases=True)
         ]
-        if not fitting:
-            absent.add(f"{need.name}{need.specifier}")
-            continue
-        path = max(fitting)[1]
-        for extra in ("", *need.extras):
-            if (path, extra) not in seen:
-                seen.add((path, extra))
-                values = target.markers() | {"extra": extra}
-                todo += [r for r in _requires(path) if not r.marker or r.marker.evaluate(values)]
-    return sorted(absent)
+        return min(gaps, key=len, default={f"{need.name}{need.specifier}"})
+
+    return sorted({name for text in wanted for name in unmet(Requirement(text))})
 
 
 def _requires(wheel: Path) -> list[Requirement]:

@@ -13,18 +13,18 @@ NEWER = "3.99"
 HERE = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
-def wheel(folder, name, *requires, tag="py3-none-any"):
+def wheel(folder, name, *requires, tag="py3-none-any", version="1.0"):
     metadata = [
         f"Name: {name}",
-        "Version: 1.0",
+        f"Version: {version}",
         "Provides-Extra: more",
         *(f"Requires-Dist: {r}" for r in requires),
     ]
-    with zipfile.ZipFile(folder / f"{name}-1.0-{tag}.whl", "w") as archive:
+    with zipfile.ZipFile(folder / f"{name}-{version}-{tag}.whl", "w") as archive:
         archive.writestr(
-            f"{name}-1.0.dist-info/METADATA", "\n".join(["Metadata-Version: 2.1", *metadata, ""])
+            f"{name}-{version}.dist-info/METADATA", "\n".join(["Metadata-Version: 2.1", *metadata, ""])
         )
-        archive.writestr(f"{name}-1.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+        archive.writestr(f"{name}-{version}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
 
 
 @pytest.fixture
@@ -77,6 +77,12 @@ def test_the_check_follows_conditions_extras_and_tags(index):
         next(index.glob(f"{name}-*")).unlink()
     assert missing(["course"], windows, index) == ["colour", "extra"]
     assert missing(["course"], linux, index) == ["extra"]
+
+
+def test_a_newer_wheel_gathered_for_another_target_is_no_gap(index):
+    wheel(index, "plain", "unix", "course", version="2.0")
+    assert missing(["course"], Target("windows", HERE), index) == []
+    assert missing(["plain>=2"], Target("windows", HERE), index) == ["unix"]
 
 
 def test_an_incomplete_set_is_reported_even_if_pip_was_content(index, monkeypatch, capsys):
