@@ -237,6 +237,8 @@ def _gap(pair: tuple[Scored, Scored]) -> float:
 
 def _fields(item: BaseModel) -> str:
     def shown(name: str, value: Any) -> str:
+        if isinstance(value, bool) or value == "":
+            return f"{name}={value!r}"
         text = glossed(value) if name == "task_type" else " ".join(str(value_of(value)).split())
         return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
 

@@ -1,8 +1,9 @@
 """How often an experiment of a given size finds a gain that is really there. Random numbers, and no model.
 
 Each simulated inquiry has its own chance of a correct plan, drawn from a beta distribution that gives the
-chosen accuracy and the chosen disagreement between two identical runs. B closes the same share of every
-inquiry's gap to 100%. Each simulated experiment is judged by the test that `compare` uses.
+chosen accuracy and the chosen disagreement between two identical runs. B always gets a random share of the
+inquiries right and is A on the rest. (A gain spread thinly over all inquiries would make repeats look better.)
+Each simulated experiment is judged by the test that `compare` uses.
 """
 
 from collections.abc import Iterable, Mapping
@@ -68,7 +69,7 @@ class Power(Displayable):
 
 
 def simulate_power(
-    sizes: int | Iterable[int] = (10, 20, 40, 80, 160, 240),
+    sizes: int | Iterable[int] = (20, 40, 80, 160, 240),
     *,
     gains: float | Iterable[float] = (0.0, 0.05, 0.10, 0.20),
     repeats: int = 1,
@@ -94,7 +95,8 @@ def simulate_power(
         chances = draw.beta(weight * baseline, weight * (1 - baseline), (runs, size))
         before = draw.binomial(repeats, chances)
         for gain in true_gains:
-            after = draw.binomial(repeats, np.minimum(1, chances + (1 - chances) * gain / (1 - baseline)))
+            mended = draw.random_sample(chances.shape) < gain / (1 - baseline)
+            after = draw.binomial(repeats, np.where(mended, 1, chances))
             alarms = sum(stats.sign_flip(row[row != 0].tolist()) < stats.ALPHA for row in after - before)
             found.setdefault(size, {})[gain] = alarms / runs
     return Power(found, repeats, baseline, disagreement, runs)

@@ -82,7 +82,10 @@ class RequestDiff(Displayable):
 
     def card(self) -> Card:
         title = say("lab.diff_title", count=len(self.changes))
-        return Card(title, self.blocks(), say("lab.diff_source"), "warn" if self.warnings else "plain")
+        why = [Text(say("lab.why_same"), "muted")] if self.same and not self.warnings else []
+        return Card(
+            title, [*self.blocks(), *why], say("lab.diff_source"), "warn" if self.warnings else "plain"
+        )
 
 
 def request_diff(a: Any, b: Any) -> RequestDiff:
