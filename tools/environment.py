@@ -83,9 +83,9 @@ class Environment:
         (site / "haru-course.pth").write_text(os.path.relpath(self.root, site) + "\n", encoding="utf-8")
 
     def _install(self, requirements: str, *options: str) -> None:
-        offline = (
-            ["--no-index", "--find-links", "wheels"] if any((self.root / "wheels").glob("*.whl")) else []
-        )
+        # wheels/ holds what a learner needs, and not the test tools.
+        gathered = requirements == "requirements.txt" and any((self.root / "wheels").glob("*.whl"))
+        offline = ["--no-index", "--find-links", "wheels"] if gathered else []
         command = [
             str(self.python),
             "-m",

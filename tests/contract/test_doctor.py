@@ -73,9 +73,7 @@ def test_a_missing_widget_extension(diagnose, monkeypatch):
 
 def test_it_checks_every_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert {re.split("[<>=]", name)[0] for name in project["dependencies"]} - {"python-dotenv"} <= {
-        *doctor.PACKAGES
-    }
+    assert {re.split("[<>=]", name)[0] for name in project["dependencies"]} <= {*doctor.PACKAGES}
 
 
 def test_it_runs_with_no_package_installed():
