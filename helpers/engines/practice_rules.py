@@ -60,10 +60,11 @@ _VERBS = {
 
 
 def _needs(inquiry: str) -> dict[str, str]:
-    """Each skill that the inquiry calls for, with the clause that called for it."""
+    """Each skill that the inquiry calls for, with the clauses that called for it."""
     kept = _RULED_OUT.sub(".", inquiry.lower())
     mine, change = _CUE["mine"].search(kept), _CUE["change"].search(kept)
     needs: dict[str, str] = {}
+    lead_in = ""  # clauses that ask for nothing, such as "지난주에 산 운동화", belong to the next
     for clause in filter(None, map(str.strip, _CLAUSE.split(kept))):
         has = {name for name, cue in _CUE.items() if cue.search(clause)}
         may_i = {"change", "asks"} <= has
@@ -75,7 +76,8 @@ def _needs(inquiry: str) -> dict[str, str]:
             "ticket": has & {"person", "fault"} or ("request" in has and not may_i),
         }
         for skill in (skill for skill, yes in found.items() if yes):
-            needs.setdefault(skill, clause)
+            needs[skill] = " ".join(filter(None, [needs.get(skill), lead_in, clause]))
+        lead_in = "" if any(found.values()) else f"{lead_in} {clause}".strip()
     if not needs and (change or mine):
         needs["ticket" if change else "order"] = inquiry
     return needs

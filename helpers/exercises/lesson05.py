@@ -7,8 +7,10 @@ from ..steps import Step
 from .kit import NotYet, call
 from .shapes import plan_of, task_data
 
+_FAULT = "정책 문서를 열 수 없습니다"
 
-class _Staged(RuntimeError):
+
+class _Staged(Exception):
     """The failure that the check's own worker raises."""
 
 
@@ -21,13 +23,17 @@ def check_a(execute_safely: Any) -> None:
     def worker(task: Any, ctx: Any) -> str:
         seen.append((task, len(ctx.previous)))
         if task.task_type == TaskType.POLICY_CHECK:
-            raise _Staged("정책 문서를 열 수 없습니다")
+            raise _Staged(_FAULT)
         return f"결과 {len(seen)}"
 
     try:
         steps = call(execute_safely, plan, "운동화 교환되나요", dict.fromkeys(TaskType, worker))
     except _Staged:
         raise NotYet("ex05.a_escaped") from None
+    except NotYet as wrong:
+        raise NotYet("ex05.a_global") if wrong.key == "check.called_model" else wrong from None
+    if not seen and isinstance(steps, list) and steps and not getattr(steps[0], "ok", True):
+        raise NotYet("ex05.a_swallowed", error=steps[0].summary)
     ran = [task for task, _ in seen]
     if ran != plan.tasks:
         reasons = {1: "a_first_only", 3: "a_stopped" if plan.tasks[1] in ran else "a_skipped"}
@@ -36,6 +42,8 @@ def check_a(execute_safely: Any) -> None:
         raise NotYet("ex05.a_steps")
     if [step.ok for step in steps] != [True, True, False, True]:
         raise NotYet("ex05.a_failed_step")
+    if _FAULT not in steps[2].summary:
+        raise NotYet("ex05.a_why")
     if [count for _, count in seen] != [0, 1, 2, 3]:
         raise NotYet("ex05.a_context")
 

@@ -57,6 +57,15 @@ def names_size(text: str, size: str) -> bool:
     return bool(re.search(rf"(?i)(?<![a-z'’\d]){re.escape(size)}(?![a-z])", text))
 
 
+def other_sizes(text: str, sizes: list[str]) -> list[str]:
+    """Numbers in the text that look like one of these sizes and are not: 275, where there are 270 and 280."""
+    known = [int(size) for size in sizes if size.isdigit()]
+    named = dict.fromkeys(re.findall(r"(?<![\dA-Za-z,.-])\d{2,3}(?![\d,일월개원만시분-])", text))
+    return [
+        n for n in named if known and int(n) not in known and 0.8 * min(known) <= int(n) <= 1.2 * max(known)
+    ]
+
+
 def periods(text: str) -> list[tuple[date, date]]:
     """The first and last day of each period that the text mentions."""
     spans = [span for phrase, span in _DAYS_AGO.items() if re.search(phrase, text.lower())]

@@ -38,7 +38,10 @@ def worker_ticket(task: Any, ctx: Context) -> WorkerResult:
     raise_if_stopped()
     # The customer's request is filed even if the model's note fails its check. The note is then left off.
     ticket = ctx.shop.file_ticket(ctx.customer, ctx.question, note.summary if note.ok else "")
-    filed = Fact(ticket, f"문의를 접수했습니다(접수 번호 {ticket}). 담당자가 확인한 뒤 처리해 드립니다.")
+    filed = Fact(
+        ticket,
+        f"문의를 접수했습니다(접수 번호 {ticket}). 담당자가 확인한 뒤 처리할 수 있는지 안내해 드립니다.",
+    )
     return WorkerResult(filed.text, (filed,), source=note.source)
 
 

@@ -18,7 +18,8 @@ def order_facts(task: Any, ctx: Context) -> list[Fact]:
         # Somebody else's order and no order at all read the same, so the reply gives nothing away.
         found = [_describe(order) for order in orders if order["order_id"] == number]
         facts += found or [Fact(f"no-{number}", f"{number} 주문은 고객님의 주문 내역에 없습니다.")]
-    for word, products in ctx.shop.products(f"{ctx.question} {task.instruction}").items():
+    # An inquiry may be about several products, and the instruction says which is this task's.
+    for word, products in (ctx.shop.products(task.instruction) or ctx.shop.products(ctx.question)).items():
         named = [order for order in orders if order["product_id"] in {p["product_id"] for p in products}]
         missing = Fact(f"no-{products[0]['product_id']}", f"고객님의 주문 내역에 {word} 주문은 없습니다.")
         facts += map(_describe, _around_then(named, ctx.question)) if named else [missing]
@@ -45,6 +46,7 @@ def _until(deadline: date) -> str:
 
 def _describe(order: Row) -> Fact:
     day = {name: date.fromisoformat(value) for name, value in order.items() if name.endswith("_on") and value}
+    refund = order["amount"] - rules.RETURN_SHIPPING
     parts = [
         f"{order['product']} {order['color']} {order['size']} {order['quantity']}개({order['amount']:,}원),",
         f"{day['ordered_on']} 주문, 현재 {order['status']}.",
@@ -54,13 +56,14 @@ def _describe(order: Row) -> Fact:
     elif "returned_on" in day:
         deadline = _until(rules.refund_deadline(day["returned_on"]))
         parts.append(f"반품 상품은 {day['returned_on']}에 도착했고 환불 기한은 {deadline}입니다.")
+        parts.append(f"환불액은 단순 변심이면 {refund:,}원, 하루마켓의 책임이면 {order['amount']:,}원입니다.")
     elif "delivered_on" in day and order["status"] == "배송완료":
         delivered = day["delivered_on"]
         withdrawal = rules.withdrawal_deadline(delivered)
         parts.append(f"{delivered}에 받으셨고, 단순 변심 교환·반품 기한은 {_until(withdrawal)},")
         parts.append(f"불량 신청 기한은 늦어도 {_until(rules.defect_deadline(delivered))}입니다.")
         if withdrawal >= rules.TODAY:
-            parts.append(f"단순 변심 반품 시 환불액은 {order['amount'] - rules.RETURN_SHIPPING:,}원입니다.")
+            parts.append(f"단순 변심 반품 시 환불액은 {refund:,}원입니다.")
     elif "delivered_on" in day:
         parts.append(f"{day['delivered_on']}에 받으셨고, 상품 회수를 기다리고 있습니다.")
     elif "due_on" in day:

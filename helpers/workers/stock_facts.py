@@ -12,7 +12,9 @@ def stock_facts(task: Any, ctx: Context) -> list[Fact]:
     # "검정 270 있나요" names no product. Then an earlier step has to have found one: a real dependency.
     earlier = " ".join(str(fact) for step in ctx.previous if step.ok for fact in step.evidence)
     found = [p for rows in ctx.shop.products(earlier).values() for p in rows if p["name"] in earlier]
-    groups = list(ctx.shop.products(text).values()) or [found]
+    groups = list((ctx.shop.products(task.instruction) or ctx.shop.products(ctx.question)).values()) or [
+        found
+    ]
 
     facts = {}
     for products in groups:
@@ -33,11 +35,15 @@ def stock_facts(task: Any, ctx: Context) -> list[Fact]:
 def _describe(product: Row, rows: list[Row], text: str) -> Fact:
     asked = [row for row in rows if row["color"] in mentions.colours(text)] or rows
     asked = [row for row in asked if mentions.names_size(text, row["size"])] or asked
+    unsold = "".join(
+        f" {size} 사이즈는 판매하지 않습니다."
+        for size in mentions.other_sizes(text, [row["size"] for row in rows])
+    )
     counts = ", ".join(f"{row['color']} {row['size']} {_count(row)}" for row in asked)
     sold = ", ".join("·".join(dict.fromkeys(row[name] for row in rows)) for name in ("color", "size"))
     return Fact(
         product["product_id"],
-        f"{product['name']}({product['price']:,}원) 재고: {counts}. 판매 옵션은 {sold}입니다.",
+        f"{product['name']}({product['price']:,}원) 재고: {counts}.{unsold} 판매 옵션은 {sold}입니다.",
     )
 
 

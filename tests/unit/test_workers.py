@@ -30,7 +30,7 @@ def ids(result):
     [
         ("C001", "운동화 반품돼요?", "H1023", ["2026-04-18(3일 남음)", "56,000원"]),
         ("C001", "어제 시킨 거 언제 와요", "H1037", ["출고 전"]),
-        ("C001", "h1016 환불은요", "H1016", ["2026-04-16(1일 남음)"]),
+        ("C001", "h1016 환불은요", "H1016", ["2026-04-16(1일 남음)", "46,000원"]),
         ("C002", "원피스 환불", "H1012", ["2026-04-09(6일 지남)"]),
         ("C003", "러닝화", "H1017", ["2026-04-15(오늘)"]),
         ("C004", "크로스백", "H1015", ["2026-04-14(1일 지남)"]),
@@ -55,6 +55,13 @@ def test_another_customers_order_never_reaches_the_model(worker):
     sent = json.dumps(llm.last.request, ensure_ascii=False)
     assert "H1012" in sent
     assert "플리츠" not in sent and "2026-03-27" not in sent
+
+
+def test_the_instruction_says_which_product_is_this_tasks():
+    ctx = Context("후드티 언제 와요? 운동화 흰색 275도 있나요")
+    assert ids(worker_order(task("후드티 도착일"), ctx)) == ["H1031"]
+    stock = worker_stock(task("운동화 재고"), ctx)
+    assert ids(stock) == ["P01"] and "275 사이즈는 판매하지 않습니다" in stock.summary
 
 
 def test_an_inquiry_cannot_forge_a_fact():
