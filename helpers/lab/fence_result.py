@@ -13,6 +13,7 @@ from .arms import ARMS, known_arm
 from .inquiries import Inquiry
 from .measures import is_correct
 from .stats import wilson
+from .trials import whole_number
 
 if TYPE_CHECKING:
     from ..charts import Chart
@@ -100,7 +101,7 @@ class FenceResult(Displayable):
 
     def read(self, arm: str, count: int = 5) -> Card:
         """The first replies of one arm, in the inquiries' order: the types in each, and its text on a click."""
-        known_arm(arm)
+        arm, count = known_arm(arm), whole_number("count", count, 1)
         if not self.replies:
             return self.card()
         replies = [reply for reply in self.replies if reply.arm == arm][:count]
@@ -159,5 +160,10 @@ def _reading(reply: Reply) -> list[str]:
     if reply.task_types is None:
         got = f"({say(f'fence.{reply.form}')})"
     else:
-        got = ", ".join(glossed(kind)[:40] for kind in reply.task_types) or "[]"
+        kinds = (glossed(kind) if kind in _TYPES else _quoted(kind) for kind in reply.task_types)
+        got = ", ".join(kinds) or "[]"
     return [reply.inquiry.text, needs, got, {True: "✓", False: "✗", None: "–"}[reply.passes("correct")]]
+
+
+def _quoted(kind: str) -> str:
+    return f'"{kind[:30]}…"' if len(kind) > 30 else f'"{kind}"'
