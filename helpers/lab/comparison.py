@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal, overload
 
 from ..engines import LLM, current
+from ..engines.replay import ReplayMiss
 from ..errors import InputError
 from ..messages import say
 from ..planner import PROMPT, SYSTEM
@@ -88,6 +89,8 @@ def compare(  # type: ignore[misc]  # the overloads pass on the keywords that ar
         on_progress=on_progress,
         notes=before,
     )
+    if isinstance(batch.stop, ReplayMiss):  # running again would not help, as it does after a quota
+        raise batch.stop
     scored = []
     for result in batch.results:
         inquiry, plan = usable[result.unit], plan_in(result, chosen[result.variant].schema)

@@ -44,7 +44,7 @@ class Scored:
     @property
     def content(self) -> Any:
         """The plan as data, which compares equal across copies of a class and orders of its fields."""
-        return None if self.plan is None else self.plan.model_dump(mode="json")
+        return self.result.outcome if self.plan is None else self.plan.model_dump(mode="json")
 
 
 class Comparison(Displayable):
@@ -194,7 +194,8 @@ class Comparison(Displayable):
     def _row(self, name: str, contrast: Contrast | None) -> list[str]:
         answered, values = self._answered[name].values(), self.values(name)
         valid = f"{sum(trial.plan is not None for trial in answered)}/{len(answered)}"
-        cells = [name, valid, self.scale.value(fmean(values) if values else None)]
+        # The counts explain why a paired gap is not the difference of the two means.
+        cells = [name, valid, f"{self.scale.value(fmean(values) if values else None)} (n={len(values)})"]
         if contrast is None:
             return cells + [""] * (4 if self.real else 1)
         types = [
@@ -205,7 +206,8 @@ class Comparison(Displayable):
         cells.append(f"{sum(a != b for a, b in types)}/{len(types)}")
         if self.real:
             p = "–" if contrast.p_value is None else stats.p_text(contrast.p_value)[2:].removeprefix("= ")
-            cells += [self.scale.gap(contrast.difference), self.scale.span(contrast.interval, gap=True), p]
+            gap = f"{self.scale.gap(contrast.difference)} (n={len(contrast.pairs)})"
+            cells += [gap, self.scale.span(contrast.interval, gap=True), p]
         return cells
 
     def _cautions(self) -> list[str]:

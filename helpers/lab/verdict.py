@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..messages import say
 from . import stats
@@ -41,7 +42,12 @@ def verdict_of(contrasts: Sequence[Contrast], baseline: str, measure: str, scale
 
 
 def _sentence(contrast: Contrast, baseline: str, measure: str, scale: Scale) -> str:
-    words = {"a": baseline, "b": contrast.variant, "measure": measure, "count": len(contrast.pairs)}
+    words: dict[str, Any] = {
+        "a": baseline,
+        "b": contrast.variant,
+        "measure": measure,
+        "count": len(contrast.pairs),
+    }
     if contrast.p_value is None:
         return say("verdict.no_pairs", **words)
     before, after = contrast.means

@@ -1,0 +1,48 @@
+"""Lesson 06: typical wrong answers, and what its prose says about the recording."""
+
+import pytest
+
+from helpers import CourseError, Plan, compare, reword
+from tests.support import lessons
+from tests.support.lessons import attempt, run_lesson
+
+INSTRUCTION = 'Field(description="확인할 내용을 세 단어로")'
+MEAN = "sum(counts) / len(counts) if counts else None"
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "reason"),
+    [
+        ("06a", "확인할 내용을 세 단어로", "이 작업으로 확인할 내용을 한 문장으로", "a_same"),
+        ("06a", "task_type: TaskType", 'task_type: TaskType = Field(description="x")', "a_never_sent"),
+        ("06a", INSTRUCTION, 'Field("x")', "a_no_description"),
+        ("06a", ' = Field(description="먼저 할 일부터 차례로 적은 작업들 (1~4개)")', "", "a_more"),
+        ("06a", "PlanTask", "MyTask", "a_renamed"),
+        ("06a", "return Plan", "return PlanTask", "a_not_plan"),
+        ("06b", MEAN, "sum(counts)", "b_sum"),
+        ("06b", MEAN, "counts", "b_not_number"),
+        ("06b", MEAN, "max(counts)", "b_wrong"),
+        ("06b", ".split()", "", "b_characters"),
+        ("06b", ".split()", '.split(" ")', "b_spaces"),
+        ("06b", " if counts else None", "", "b_empty_raises"),
+        ("06b", "else None", "else 0", "b_empty_number"),
+        ("06c", "= 3", "= 1", "c_better"),
+        ("06c", "= 3", '= "2"', "c_same"),
+        ("06c", "= 3", '= "B"', "c_choose"),
+    ],
+)
+def test_a_wrong_answer_is_told_why(exercise, old, new, reason, monkeypatch):
+    # The exercises need only the first cell, and replaying the recording for each case would be slow.
+    monkeypatch.setattr(lessons, "run_lesson", lambda *_, **__: run_lesson("06", until="reword"))
+    assert attempt(exercise, old, new).reason == f"ex06.{reason}"
+
+
+def test_the_prose_and_the_manual_report_the_recording_as_it_is():
+    names = run_lesson("06", until="chart")
+    result = names["result"]
+    found = [(round(c.difference, 1), round(c.p_value, 3), len(c.pairs)) for c in result.contrasts]
+    assert found == [(-12.8, 0.278, 30), (7.1, 0.559, 30)]
+    assert result.complete and result.verdict.startswith("Cannot tell")
+    assert sum("MAX_TOKENS" in row["error"] for row in result.rows()) == 15
+    with pytest.raises(CourseError, match="not in the recordings"):
+        compare({"A": Plan, "B": reword(Plan, "instruction", "mine")}, names["inquiries"], names["smol"])
