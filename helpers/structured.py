@@ -70,5 +70,7 @@ def _detail(error: Exception) -> str:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         where = ".".join(str(part) for part in first["loc"])
-        return f"{where}: {first['msg']} ({repr(first['input'])[:60]})"
+        allowed = first.get("ctx", {}).get("expected") if first["type"] in ("enum", "literal_error") else None
+        why = say("reply.allowed", values=allowed.replace("' or '", "', '")) if allowed else first["msg"]
+        return f"{where}: {why} ({repr(first['input'])[:60]})"
     return f"{type(error).__name__}: {str(error)[:200]}"

@@ -24,7 +24,7 @@ class NotTried(BaseException):
 class NotYet(BaseException):
     """The answer is wrong. Not an Exception, so that a learner's `except Exception` cannot swallow it."""
 
-    def __init__(self, key: str, /, **values: object) -> None:
+    def __init__(self, key: str, /, **values: Any) -> None:
         super().__init__(say(key, **values))
         self.key = key
 

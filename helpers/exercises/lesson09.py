@@ -1,5 +1,6 @@
 """Lesson 09: the evidence field, reading a trace, and arms that separate causes."""
 
+from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
@@ -69,6 +70,12 @@ def check_b(verified: Any) -> None:
     for name, run, expected in cases:
         if bool(call(verified, run)) != expected:
             raise NotYet(f"ex09.{name}")
+    unanswered = _run(_RIGHT, _checked(_RIGHT))
+    unanswered.answer = None
+    with suppress(AttributeError):
+        if not call(verified, unanswered):
+            return
+    raise NotYet("ex09.b_no_answer")
 
 
 def check_c(arms: Any) -> None:

@@ -49,3 +49,6 @@ def check_b(strategy_of: Any) -> None:
             raise NotYet("ex10.b_key", name=error) from None
         if answer != strategy:
             raise NotYet(f"ex10.b_{name}", answer=repr(answer)[:60])
+    json_mode = request("none", False) | {"generationConfig": {"responseMimeType": "application/json"}}
+    if call(strategy_of, json_mode) != "none":
+        raise NotYet("ex10.b_json_mode")

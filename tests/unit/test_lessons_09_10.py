@@ -47,6 +47,8 @@ ARMS = '[set(), {"field"}, {"forced"}, {"prompt"}]'
         ("09b", "call.args == wanted", 'call.args["value"] == run.answer.value', "b_other_sum"),
         ("09b", "turns[:-1]", "turns[:-1][:2]", "b_second_try"),
         ("09b", "any(", "all(", "b_honest"),
+        ("09b", "run.answer is None", "False", "b_no_answer"),
+        ("10b", "responseJsonSchema", "responseMimeType", "b_json_mode"),
         ("09c", ARMS, '[set(), {"field", "forced"}, {"field"}]', "c_confounded"),
         ("09c", ARMS, '[set(), {"field", "forced", "prompt"}]', "c_confounded"),
         ("09c", ARMS, '["field", "forced", "prompt"]', "c_shape"),
