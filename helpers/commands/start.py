@@ -29,7 +29,7 @@ def run(
         return 0
 
     first = f"notebooks/{'ko/' if lang == 'ko' else ''}00_setup.ipynb"
-    options = [f"--LabApp.default_url=/lab/tree/{first}", "--LabApp.news_url=None"]
+    options = [f"--LabApp.default_url=/lab/tree/{first}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.append("--allow-root")  # a container, usually
     print(say("start.opening", in_language=lang))
