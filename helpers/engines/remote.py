@@ -3,6 +3,7 @@
 import json
 import math
 import threading
+import weakref
 from urllib.parse import urlsplit
 
 import httpx2
@@ -48,6 +49,7 @@ class RemoteEngine(Engine):
                 except (ValueError, OSError, ImportError, httpx2.InvalidURL) as error:
                     # ImportError: a SOCKS proxy, without its package. The text may hold a proxy's password.
                     raise SetupError(say("engine.bad_proxy", detail=type(error).__name__)) from None
+                weakref.finalize(self, self._client.close)  # every connect() leaves an engine behind
             return self._client
 
     def request(

@@ -174,7 +174,7 @@ def test_lesson_08s_executor_is_run_plans(monkeypatch):
         assert theirs == [step.summary for step in ours.steps]
 
 
-@pytest.mark.filterwarnings("error")  # a missing Hangul glyph is a warning
+@pytest.mark.filterwarnings("error::UserWarning")  # a missing Hangul glyph is a warning
 def test_timeline():
     chart = timeline({"차례로": run_plan(plan(ORDER, STOCK), QUESTION)}, added_delay=True)
     assert chart.png.startswith(b"\x89PNG") and "requests: 2" in chart.alt and "added on purpose" in chart.alt

@@ -72,7 +72,7 @@ def test_the_table_in_the_docs(fence):
     assert all(f"| {row} |" in page for row in fence.card().blocks[0].text().splitlines())
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_the_korean_chart_misses_no_glyph(fence, monkeypatch):
     monkeypatch.setenv("HARU_LANG", "ko")
     assert "열거형 스키마" in fence.chart().alt

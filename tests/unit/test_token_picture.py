@@ -76,7 +76,7 @@ def test_a_server_that_ignores_the_schema_blocked_nothing():
     assert pieces("Sure", ["Sure"], {0: "Here"})[0].fate == "passed_over"
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(("arm", "language"), list(zip(ARMS, ["en", "ko"] * 2, strict=True)))
 def test_the_recordings_replay_and_draw_with_no_missing_glyph(arm, language, monkeypatch):
     monkeypatch.setenv("HARU_LANG", language)
@@ -87,7 +87,7 @@ def test_the_recordings_replay_and_draw_with_no_missing_glyph(arm, language, mon
     assert "SmolLM2" in picture._repr_mimebundle_()["text/plain"]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_characters_outside_the_fonts_draw():
     found = pieces("🧦\x00$a$", ["🧦", "\x00", "$a$"], schema=None)
     assert TokenPicture(found, "🧦", "test", False)._repr_mimebundle_()["image/png"]
