@@ -2,10 +2,13 @@
 
 import os
 import tempfile
+from functools import partial
 from pathlib import Path
 
+import nbval.kernel
 import pytest
 
+from tools.kernel_start import start_with_retries
 from tools.offline import offline_settings
 
 _scratch = tempfile.TemporaryDirectory(prefix="haru-tests-", ignore_cleanup_errors=True)
@@ -25,6 +28,7 @@ def pytest_runtest_setup(item):
 
 def pytest_configure(config):
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
+    nbval.kernel.start_new_kernel = partial(start_with_retries, nbval.kernel.start_new_kernel)
 
 
 def pytest_unconfigure():
