@@ -52,6 +52,7 @@ def evidence_experiment(
     sums: Iterable[Sum | str] | None = None,
     runner: Callable[..., AgentRun] = run_agent,
     dry_run: bool = False,
+    estimate: bool = False,
     repeats: int = 1,
     max_turns: int = MAX_TURNS,
     concurrency: int | None = None,
@@ -62,9 +63,9 @@ def evidence_experiment(
 
     `design` is "article" (three arms, ten sums), "causes" (four arms, twenty), or your own
     {name: options of run_agent}, baseline first. `runner` may be `run_langchain_agent`.
-    With `dry_run=True` nothing is sent, and the cost is returned.
+    With `dry_run=True` nothing is sent, and the cost is returned. `estimate=True` means the same.
     """
-    llm = current(llm)
+    llm, dry_run = current(llm), dry_run or estimate
     if runner not in (run_agent, run_langchain_agent):
         raise InputError(say("evidence.runner"))
     arms = _arms(design)

@@ -90,6 +90,7 @@ def test_repeats_are_not_further_sums(server):
 def test_cost_first_then_a_quota_then_resume(server, tmp_path):
     llm = server.gemini(*[obeys_the_field] * 6, quota_error("Day"))
     assert evidence_experiment(llm, sums=SUMS[:2], dry_run=True).requests == 30
+    assert evidence_experiment(llm, sums=SUMS[:2], estimate=True).requests == 30
     assert not server.requests
 
     partial = evidence_experiment(llm, sums=SUMS[:2], concurrency=1)
