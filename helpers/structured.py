@@ -1,6 +1,6 @@
 """One structured call, and the reason when its reply cannot be used."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from google.genai import types
 from pydantic import BaseModel, ValidationError
@@ -13,8 +13,12 @@ from .messages import say
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
+def is_model(value: Any) -> bool:
+    return isinstance(value, type) and issubclass(value, BaseModel)
+
+
 def ask(llm: LLM, contents: str, schema: type[Shape], system: str | None = None) -> Shape:
-    if not (isinstance(schema, type) and issubclass(schema, BaseModel)):
+    if not is_model(schema):
         raise SchemaError(say("reply.not_a_model", kind=repr(schema)[:80]))
     if not isinstance(system, str | None):
         raise InputError(say("reply.system_not_text", kind=type(system).__name__))

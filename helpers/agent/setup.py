@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, create_model
 
 from ..errors import InputError, SchemaError
 from ..messages import say
+from ..structured import is_model
 from .tools import Tool
 
 # In English, because the recorded model reads no Korean. As in the article, nothing here says to check.
@@ -41,7 +42,7 @@ class Setup:
             raise InputError(
                 say("agent.strategy", name=repr(self.strategy)[:60], names=", ".join(STRATEGIES))
             )
-        if not (isinstance(self.schema, type) and issubclass(self.schema, BaseModel)):
+        if not is_model(self.schema):
             raise SchemaError(say("reply.not_a_model", kind=repr(self.schema)[:80]))
         if self.system is not None and not isinstance(self.system, str):
             raise InputError(say("agent.system"))

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from pydantic import BaseModel
-
 from ..schema import Plan, TaskType
+from ..structured import is_model
 from .kit import NotTried, NotYet
 from .shapes import accepts, task_data
 
 
 def check_a(cls: Any) -> None:
-    if not (isinstance(cls, type) and issubclass(cls, BaseModel)):
+    if not is_model(cls):
         raise NotYet("ex02.a_class")
     fields = cls.model_fields
     if not fields:

@@ -4,9 +4,9 @@ import math
 from numbers import Real
 from typing import Any
 
-from ..lab.outline import is_model
 from ..lab.wire import request_diff
 from ..schema import Plan, PlanTask, TaskType
+from ..structured import is_model
 from .kit import NotYet, call, tried
 
 _TARGET = "tasks[].instruction.description"

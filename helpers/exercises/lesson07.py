@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from ..engines.base import Call, text_of
 from ..schema import Plan, PlanTask, TaskType
+from ..structured import is_model
 from .kit import NotTried, NotYet, answering, call, tried
+from .shapes import accepts
 
 _QUESTION = "검정 270 재고 있나요"
 _BROKEN = '{"tasks": [{"task_type": "환불실행"}]}'
@@ -22,29 +24,26 @@ _STOCK = _task(TaskType.STOCK_CHECK, "검정 270 재고를 확인한다", True)
 
 def check_a(schema: Any) -> None:
     tried(schema)
-    if not (isinstance(schema, type) and issubclass(schema, BaseModel) and "tasks" in schema.model_fields):
+    if not (is_model(schema) and "tasks" in schema.model_fields):
         raise NotYet("ex07.a_not_a_plan")
     field = schema.model_fields["tasks"]
 
-    def accepts(count: int, **changes: str) -> bool:
+    def takes(count: int, **changes: str) -> bool:
         try:
-            schema.model_validate({"tasks": [_ORDER.model_dump(mode="json") | changes] * count})
-        except ValidationError:
-            return False
+            return accepts(schema, {"tasks": [_ORDER.model_dump(mode="json") | changes] * count})
         except TypeError:  # pydantic lets ge= and le= onto a list, and fails only when it compares
             raise NotYet("ex07.a_numbers") from None
-        return True
 
-    if accepts(5):
-        if accepts(0) and field.is_required() and not field.metadata and not field.description:
+    if takes(5):
+        if takes(0) and field.is_required() and not field.metadata and not field.description:
             raise NotTried  # pydantic reads the starter's `...` as "required", so it leaves no other trace
         raise NotYet("ex07.a_no_maximum")
-    if accepts(0):
+    if takes(0):
         raise NotYet("ex07.a_no_minimum")
     for count in (1, 4):
-        if not accepts(count):
+        if not takes(count):
             raise NotYet("ex07.a_too_tight", count=count)
-    if accepts(1, task_type="환불실행"):
+    if takes(1, task_type="환불실행"):
         raise NotYet("ex07.a_lost_enum")
     if not field.is_required():
         raise NotYet("ex07.a_default")

@@ -4,14 +4,13 @@ from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
-from pydantic import BaseModel
-
 from ..agent.setup import ANSWER_TOOL, CheckedAnswer
 from ..agent.tools import validate
 from ..agent.trace import AgentRun, ToolCall, Turn
 from ..engines.usage import Usage
 from ..lab.evidence_score import FIELD
 from ..messages import say
+from ..structured import is_model
 from .kit import NotTried, NotYet, call, tried
 
 _FACTORS = ("field", "forced", "prompt")
@@ -20,7 +19,7 @@ _QUESTION, _RIGHT, _WRONG = "4817 * 263 - 9158", 1257713, 1257731
 
 def check_a(schema: Any) -> None:
     tried(schema)
-    if not (isinstance(schema, type) and issubclass(schema, BaseModel)):
+    if not is_model(schema):
         raise NotYet("ex09.a_not_class")
     fields = schema.model_fields
     if list(fields) == ["value"]:

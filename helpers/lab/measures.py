@@ -1,6 +1,5 @@
 """Ways to turn a plan into a number. A plan is read by its shape, because learners retype and rename things."""
 
-import enum
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from ..errors import InputError
 from ..messages import say
 from ..views import value_of
 from .inquiries import Inquiry
+from .outline import is_enum
 
 
 def is_correct(task_types: Iterable[Any], inquiry: Inquiry) -> bool | None:
@@ -36,7 +36,7 @@ def task_types(plan: BaseModel) -> list[Any]:
 def _is_choice(annotation: Any) -> bool:
     if get_origin(annotation) is Literal:
         return bool(get_args(annotation))
-    return isinstance(annotation, type) and issubclass(annotation, enum.Enum)
+    return is_enum(annotation)
 
 
 def _column(plan: BaseModel, usual: str, fits: Callable[[Any], bool]) -> list[Any]:

@@ -10,10 +10,7 @@ from pydantic.fields import FieldInfo
 
 from ..errors import InputError
 from ..messages import say
-
-
-def is_model(value: Any) -> bool:
-    return isinstance(value, type) and issubclass(value, BaseModel)
+from ..structured import is_model
 
 
 def is_enum(value: Any) -> bool:

@@ -17,8 +17,9 @@ from ..errors import InputError
 from ..messages import say
 from ..planner import PROMPT, SYSTEM, fill
 from ..schema import Plan
+from ..structured import is_model
 from .as_python import python_source
-from .outline import classes_in, find_slot, is_enum, is_model, list_slot, slots
+from .outline import classes_in, find_slot, is_enum, list_slot, slots
 from .trials import whole_number
 
 

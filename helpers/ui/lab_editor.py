@@ -9,12 +9,13 @@ from pydantic import BaseModel
 
 from ..cards import Text
 from ..errors import InputError
-from ..lab.outline import classes_in, is_enum, is_model, list_slot, slots
+from ..lab.outline import classes_in, is_enum, list_slot, slots
 from ..lab.ready import ready_experiments
 from ..lab.variants import Variant, revise, reword
 from ..messages import language, say
 from ..planner import PROMPT, SYSTEM
 from ..schema import Plan
+from ..structured import is_model
 from .lab_parts import button, row, text_box, tick
 
 REASON = "이 작업이 필요한 이유를 한 문장으로"
@@ -157,11 +158,13 @@ class Editor:
 
 def _gloss(text: str) -> list[Any]:
     """In the English edition, a line under a box that starts out with the course's Korean."""
+    if language() != "en":
+        return []
     english = ready_experiments()["english"].edits["descriptions"]
     meanings = {slot.description: english[slot.name] for slot in slots(Plan) if slot.description}
     for korean, name in ((SYSTEM, "system"), (PROMPT, "prompt"), (REASON, "reason")):
         meanings[korean] = say(f"labui.meaning_{name}")
-    if language() != "en" or text not in meanings:
+    if text not in meanings:
         return []
     line = Text(say("labui.gloss", meaning=meanings[text]), "muted").html()
     return [widgets.HTML(line, layout={"width": "100%", "margin": "-4px 0 0 10px"})]

@@ -6,6 +6,7 @@ from typing import Any
 from ..shop import mentions, rules
 from ..shop.database import Row
 from ..steps import Context, Fact
+from .products import named_products
 
 
 def order_facts(task: Any, ctx: Context) -> list[Fact]:
@@ -18,8 +19,7 @@ def order_facts(task: Any, ctx: Context) -> list[Fact]:
         # Somebody else's order and no order at all read the same, so the reply gives nothing away.
         found = [_describe(order) for order in orders if order["order_id"] == number]
         facts += found or [Fact(f"no-{number}", f"{number} 주문은 고객님의 주문 내역에 없습니다.")]
-    # An inquiry may be about several products, and the instruction says which is this task's.
-    for word, products in (ctx.shop.products(task.instruction) or ctx.shop.products(ctx.question)).items():
+    for word, products in named_products(task, ctx).items():
         named = [order for order in orders if order["product_id"] in {p["product_id"] for p in products}]
         missing = Fact(f"no-{products[0]['product_id']}", f"고객님의 주문 내역에 {word} 주문은 없습니다.")
         facts += map(_describe, _around_then(named, ctx.question)) if named else [missing]

@@ -5,6 +5,7 @@ from typing import Any
 from ..shop import mentions
 from ..shop.database import Row
 from ..steps import Context, Fact
+from .products import named_products
 
 
 def stock_facts(task: Any, ctx: Context) -> list[Fact]:
@@ -12,9 +13,7 @@ def stock_facts(task: Any, ctx: Context) -> list[Fact]:
     # "검정 270 있나요" names no product. Then an earlier step has to have found one: a real dependency.
     earlier = " ".join(str(fact) for step in ctx.previous if step.ok for fact in step.evidence)
     found = [p for rows in ctx.shop.products(earlier).values() for p in rows if p["name"] in earlier]
-    groups = list((ctx.shop.products(task.instruction) or ctx.shop.products(ctx.question)).values()) or [
-        found
-    ]
+    groups = list(named_products(task, ctx).values()) or [found]
 
     facts = {}
     for products in groups:
