@@ -30,8 +30,15 @@ def run_lesson(number, until=None):
     return names
 
 
-def attempt(exercise, old, new):
-    """The verdict on the solution with `old` replaced by `new`: a typical wrong answer, or another right one."""
-    cell = next(cell for cell in cells_of(exercise[:2]) if cell.id == f"ex-{exercise}")
-    assert old in cell.versions["solution"]
-    return run_cell(cell.versions["solution"].replace(old, new), run_lesson(exercise[:2], until=cell.id))
+def solution_of(exercise):
+    return next(cell for cell in cells_of(exercise[:2]) if cell.id == f"ex-{exercise}").versions["solution"]
+
+
+def attempt(exercise, old, new, names=None):
+    """The verdict on the solution with `old` replaced by `new`: a typical wrong answer, or another right one.
+
+    `names` saves running the lesson up to the exercise, where that is slow.
+    """
+    code = solution_of(exercise)
+    assert old in code
+    return run_cell(code.replace(old, new), names or run_lesson(exercise[:2], until=f"ex-{exercise}"))

@@ -22,7 +22,7 @@ from helpers import (
 )
 from helpers.errors import QuotaError
 from helpers.exercises.shapes import plan_of, task_data
-from tests.support.lessons import cells_of, run_cell, run_lesson
+from tests.support.lessons import run_cell, run_lesson, solution_of
 from tests.support.server import by_practice_rules, quota_error
 
 QUESTION = "운동화 검정 270으로 교환해 주세요"
@@ -167,7 +167,7 @@ def test_an_interrupt_files_no_second_ticket(interrupted_after, filed):
 def test_lesson_08s_executor_is_run_plans(monkeypatch):
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
     names = run_lesson("08", until="ex-08b")
-    run_cell(next(cell for cell in cells_of("08") if cell.id == "ex-08b").versions["solution"], names)
+    run_cell(solution_of("08b"), names)
     for tasks in (plan(ORDER, POLICY, STOCK + "!", TICKET), plan(STOCK + "!", ORDER + "!", POLICY)):
         theirs = names["execute_together"](tasks.tasks, lambda task, previous: str(len(previous)))
         ours = run_plan(tasks, QUESTION, workers=dict.fromkeys(WORKERS, counting), concurrent=True)

@@ -6,7 +6,7 @@ from google import genai
 from helpers import CourseError, check, hint, progress, solution
 from helpers.exercises.record import exercise_ids
 from helpers.lessons.source import lessons
-from tests.support.lessons import attempt, cells_of, run_cell, run_lesson
+from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 from tests.support.server import KEY
 
 
@@ -122,7 +122,7 @@ def test_korean_string_keys_are_right_too():
 def test_a_learners_own_client_is_not_used_by_a_check(server):
     names = run_lesson("03", until="ex-03a")
     own = names["client"] = genai.Client(api_key=KEY, vertexai=False, http_options={"base_url": server.url})
-    assert run_cell(next(cell for cell in cells_of("03") if cell.id == "ex-03a").versions["solution"], names)
+    assert run_cell(solution_of("03a"), names)
     assert server.requests == [] and names["client"] is own
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from helpers import CourseError, Plan, compare, reword
-from tests.support import lessons
 from tests.support.lessons import attempt, run_lesson
 
 INSTRUCTION = 'Field(description="확인할 내용을 세 단어로")'
@@ -31,10 +30,10 @@ MEAN = "sum(counts) / len(counts) if counts else None"
         ("06c", "= 3", '= "B"', "c_choose"),
     ],
 )
-def test_a_wrong_answer_is_told_why(exercise, old, new, reason, monkeypatch):
+def test_a_wrong_answer_is_told_why(exercise, old, new, reason):
     # The exercises need only the first cell, and replaying the recording for each case would be slow.
-    monkeypatch.setattr(lessons, "run_lesson", lambda *_, **__: run_lesson("06", until="reword"))
-    assert attempt(exercise, old, new).reason == f"ex06.{reason}"
+    names = run_lesson("06", until="reword")
+    assert attempt(exercise, old, new, names).reason == f"ex06.{reason}"
 
 
 def test_the_prose_and_the_manual_report_the_recording_as_it_is():

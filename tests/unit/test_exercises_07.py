@@ -1,7 +1,7 @@
 import pytest
 
 from helpers import Plan, check
-from tests.support.lessons import cells_of, run_cell
+from tests.support.lessons import attempt, cells_of, run_cell
 
 BOUNDS = "min_length=1, max_length=4"
 REPAIR = "    if r.parsed is None:\n        r = ask(repair(question, r), llm)\n"
@@ -14,14 +14,12 @@ VALIDATOR = """Field()
             raise ValueError"""
 
 
-def attempt(exercise, old, new):
-    """As tests.support.lessons.attempt, without replaying 132 recordings for each answer."""
+def exercise_names():
+    """What the exercises need, without replaying 132 recordings for each answer."""
     cells, names = {cell.id: cell.versions for cell in cells_of("07")}, {}
     for needed in ("setup", "ask", "broken", "repair-once"):
         run_cell(cells[needed]["code"], names)
-    solved = cells[f"ex-{exercise}"]["solution"]
-    assert old in solved
-    return run_cell(solved.replace(old, new), names)
+    return names
 
 
 @pytest.mark.parametrize(
@@ -63,7 +61,7 @@ def attempt(exercise, old, new):
 )
 def test_a_typical_mistake_is_named(old, new, reason):
     letter = reason[0] if reason[1] == "_" else "b"
-    verdict = attempt(f"07{letter}", old, new)
+    verdict = attempt(f"07{letter}", old, new, exercise_names())
     assert (verdict.state, verdict.reason.split(".")[-1]) == ("not_yet", reason)
 
 
@@ -76,7 +74,7 @@ def test_a_typical_mistake_is_named(old, new, reason):
     ],
 )
 def test_other_right_answers(exercise, old, new):
-    assert attempt(exercise, old, new)
+    assert attempt(exercise, old, new, exercise_names())
 
 
 def test_the_chapters_plan_is_not_bounded():

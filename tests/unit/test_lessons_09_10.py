@@ -9,19 +9,13 @@ from helpers.agent.setup import PlainAnswer
 from helpers.exercises.lesson10 import CAUSES
 from helpers.paths import COURSE
 from tests.support.agents import FIELDS, QUESTION, calls
-from tests.support.lessons import cells_of, run_cell, run_lesson
+from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 
 
 @cache
 def names_in(number):
     # The cells after these replay whole experiments, and no exercise needs them.
     return run_lesson(number, until={"09": "recorded", "10": "yours"}[number])
-
-
-def verdict(exercise, old, new):
-    code = next(c for c in cells_of(exercise[:2]) if c.id == f"ex-{exercise}").versions["solution"]
-    assert old in code
-    return run_cell(code.replace(old, new), dict(names_in(exercise[:2])))
 
 
 FIELD = 'str = Field(description="Get the validate tool\'s verdict on your answer.")'
@@ -67,7 +61,7 @@ ARMS = '[set(), {"field"}, {"forced"}, {"prompt"}]'
     ],
 )
 def test_typical_answers(exercise, old, new, reason):
-    result = verdict(exercise, old, new)
+    result = attempt(exercise, old, new, dict(names_in(exercise[:2])))
     assert (bool(result), result.reason) == (not reason, reason and f"ex{exercise[:2]}.{reason}")
 
 
@@ -111,7 +105,7 @@ def test_the_keys_of_lesson_10_are_what_langchain_does(strategy):
     assert {cause for cause in holds if holds[cause]} == CAUSES[strategy]
 
     names = dict(names_in("10"))
-    run_cell(next(c for c in cells_of("10") if c.id == "ex-10b").versions["solution"], names)
+    run_cell(solution_of("10b"), names)
     assert names["strategy_of"](request) == strategy
 
 
