@@ -55,7 +55,7 @@ c.Spawner.cmd = [
     "sh",
 ]
 # Over TCP, any account on the server could listen to a kernel's output. These sockets are in the home folder.
-c.Spawner.args = ["--KernelManager.transport=ipc", "--LabApp.news_url=None"]
+c.Spawner.args = ["--KernelManager.transport=ipc"]
 
 # A learner can read whatever their server is given. So no key is passed on, and no HARU_HOME, which would
 # put everybody's tickets in one file.
