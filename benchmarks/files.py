@@ -6,7 +6,7 @@ import tracemalloc
 from pathlib import Path
 
 from helpers import CourseError, load_inquiries
-from helpers.lab.export import write_rows
+from helpers.lab.files.export import write_rows
 
 
 def seconds(path: Path) -> str:

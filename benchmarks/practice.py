@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from helpers import connect, load_inquiries, make_plan
-from helpers.lab.inquiries import Inquiry
-from helpers.lab.measures import is_correct, task_types
-from helpers.lab.stats import wilson
+from helpers.lab.descriptions.measures import task_types
+from helpers.lab.files.inquiries import Inquiry, is_correct
+from helpers.lab.trials.stats import wilson
 
 
 def score(inquiries: Sequence[Inquiry]) -> list[bool]:

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from .errors import CourseError
+from .base.errors import CourseError
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -9,9 +9,9 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from helpers.lessons.editions import EDITIONS, METADATA, assemble, save
-from helpers.lessons.source import lessons
-from helpers.paths import COURSE, NOTEBOOKS
+from helpers.base.paths import COURSE, NOTEBOOKS
+from helpers.course.lessons.editions import EDITIONS, METADATA, assemble, save
+from helpers.course.lessons.source import lessons
 
 from .offline import offline_settings
 

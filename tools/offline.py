@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from helpers.paths import COURSE
-from helpers.settings import NAMES
+from helpers.base.paths import COURSE
+from helpers.base.settings import NAMES
 
 
 def offline_settings(home: Path) -> dict[str, str]:

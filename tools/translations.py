@@ -8,9 +8,9 @@ import hashlib
 import json
 import sys
 
-from helpers.lessons.source import lessons, read
-from helpers.messages import catalogue
-from helpers.paths import COURSE
+from helpers.base.messages import catalogue
+from helpers.base.paths import COURSE
+from helpers.course.lessons.source import lessons, read
 
 LOCK = COURSE / "lessons" / "translations.json"
 Digests = dict[str, str]
@@ -23,7 +23,7 @@ def pairs() -> dict[str, tuple[str, str]]:
         for cell in read(lesson):
             if not cell.is_code:
                 found[f"{lesson.stem}#{cell.id}"] = (cell.versions["en"], cell.versions["ko"])
-    for path in sorted((COURSE / "helpers" / "messages").glob("*.toml")):
+    for path in sorted((COURSE / "helpers" / "base" / "messages").glob("*.toml")):
         for key, texts in catalogue(path.stem).items():
             found[f"{path.stem}.{key}"] = (texts["en"], texts.get("ko", ""))
     for name in ("README", "docs/workshops"):

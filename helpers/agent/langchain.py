@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ..base.errors import SetupError
+from ..base.messages import say
 from ..engines import LLM, current
-from ..errors import SetupError
-from ..messages import say
 from .setup import MAX_TURNS, SYSTEM, CheckedAnswer, Setup, by_name
 from .tools import TOOLS, Tool
 from .trace import AgentRun

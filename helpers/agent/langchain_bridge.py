@@ -12,10 +12,10 @@ from langchain.agents.structured_output import ProviderStrategy, StructuredOutpu
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_google_genai import ChatGoogleGenerativeAI
 
+from ..base.errors import CourseError
 from ..engines import LLM
 from ..engines.base import reply_text
 from ..engines.llm import DUMMY_KEY, DUMMY_URL
-from ..errors import CourseError
 from .setup import Setup
 from .trace import AgentRun, ToolCall, Turn
 from .tracing import tracing, why_unusable

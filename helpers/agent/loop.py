@@ -7,9 +7,9 @@ from typing import Any
 from google.genai import types
 from pydantic import BaseModel, ValidationError, validate_call
 
+from ..base.errors import CourseError
 from ..engines import LLM, current
 from ..engines.base import Json
-from ..errors import CourseError
 from .setup import ANSWER_TOOL, MAX_TURNS, SYSTEM, CheckedAnswer, Setup, by_name
 from .tools import TOOLS, Tool
 from .trace import AgentRun, ToolCall, Turn

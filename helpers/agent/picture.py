@@ -5,9 +5,9 @@ from typing import Any
 
 from matplotlib.patches import FancyBboxPatch, Patch
 
-from ..charts import BLUE, GREEN, GREY, ORANGE, Chart, figure
-from ..errors import InputError
-from ..messages import say
+from ..base.charts import BLUE, GREEN, GREY, ORANGE, Chart, figure
+from ..base.errors import InputError
+from ..base.messages import say
 from .requests import is_forced
 from .trace import AgentRun, Turn
 from .views import brief, label

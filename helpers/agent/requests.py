@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..cards import Card, Displayable, Table, Text
+from ..base.cards import Card, Displayable, Table, Text
+from ..base.errors import InputError
+from ..base.messages import say
 from ..engines.base import Json
 from ..engines.dialect import field
-from ..errors import InputError
-from ..messages import say
 from .trace import AgentRun
 from .views import label
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field, create_model
 
-from ..errors import InputError, SchemaError
-from ..messages import say
-from ..structured import is_model
+from ..base.checks import is_model
+from ..base.errors import InputError, SchemaError
+from ..base.messages import say
 from .tools import Tool
 
 # In English, because the recorded model reads no Korean. As in the article, nothing here says to check.

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from ..cards import Card, Displayable
-from ..engines.base import Json
+from ..base.cards import Card, Displayable
+from ..engines.base import Exchange, Json
 from ..engines.usage import Usage
 
 if TYPE_CHECKING:
-    from ..charts import Chart
+    from ..base.charts import Chart
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,19 @@ class AgentRun(Displayable):
     # "answer_tool" or "no_call" if it answered. Otherwise "turn_limit", "cut_off", "blocked", "empty",
     # "malformed", "invalid", or "stopped" on the `.run` of a CourseError.
     ended: str = ""
-    requests: list[Json] = field(default_factory=list)  # the bodies, as sent
-    replies: list[Json] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)
     source: str = ""
     answer_tool: str = ""  # under the tool strategy, the name that the schema goes by
     automatic: bool = False  # whether "auto" was asked for
+
+    @property
+    def requests(self) -> list[Json]:
+        """The bodies that were answered, as sent."""
+        return [exchange.request for exchange in self.exchanges if not exchange.error]
+
+    @property
+    def replies(self) -> list[Json]:
+        return [exchange.response for exchange in self.exchanges if not exchange.error]
 
     @property
     def answered(self) -> bool:

@@ -4,13 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..base.errors import CourseError, EngineError
+from ..base.messages import say
 from ..engines import LLM
 from ..engines.base import Json, reply_text
-from ..engines.scope import current_scope, measure, scope
-from ..engines.transport import recent
-from ..engines.usage import Usage
-from ..errors import CourseError, EngineError
-from ..messages import say
+from ..engines.scope import measure, overhear
 from .setup import Setup, unsendable
 from .trace import AgentRun
 
@@ -21,23 +19,12 @@ logging.getLogger("google_genai.types").addFilter(
 )
 
 
-class _Tap(Usage):
-    """A meter that notes this run's own exchanges, while other threads share the client."""
-
-    def __init__(self, run: AgentRun) -> None:
-        super().__init__()
-        self.replies = run.replies
-
-    def count_reply(self, reply: Json, source: str, estimated: bool) -> None:
-        self.replies.append(reply)
-
-
 @contextmanager
 def tracing(setup: Setup, llm: LLM, runner: str) -> Iterator[AgentRun]:
     with measure() as cost:
         run = AgentRun(setup.question, setup.strategy, runner, cost)
         try:
-            with scope(meters=(*current_scope().meters, _Tap(run))):
+            with overhear() as run.exchanges:
                 yield run
             run.ended = run.ended or "turn_limit"
         except CourseError as error:
@@ -51,8 +38,6 @@ def tracing(setup: Setup, llm: LLM, runner: str) -> Iterator[AgentRun]:
             run.ended, failure.run = "stopped", run
             raise failure from error
         finally:
-            sent = {id(exchange.response): exchange.request for exchange in list(recent)}
-            run.requests = [sent[id(reply)] for reply in run.replies if id(reply) in sent]
             run.source = cost.source or llm.source
 
 

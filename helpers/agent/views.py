@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from ..cards import Block, Card, Table, Text
-from ..messages import say
+from ..base.cards import Block, Card, Table, Text
+from ..base.messages import say
 from .trace import AgentRun, ToolCall
 
 

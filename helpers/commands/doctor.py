@@ -12,10 +12,10 @@ from difflib import get_close_matches
 from importlib import import_module, metadata
 from pathlib import Path
 
-from ..errors import CourseError, SetupError
-from ..messages import say
-from ..paths import course_folder, home
-from ..settings import KEYS, NAMES, env_file, file_settings, setting
+from ..base.errors import CourseError, SetupError
+from ..base.messages import say
+from ..base.paths import course_folder, home
+from ..base.settings import KEYS, NAMES, env_file, file_settings, setting
 
 PACKAGES = {
     "google-genai": "google.genai",
@@ -98,12 +98,12 @@ def check_engine() -> str:
     from pydantic import create_model
 
     from ..engines import connect
-    from ..structured import ask
+    from ..engines.structured import ask
 
     llm = connect()
     if llm.notes:
         raise SetupError(" ".join(llm.notes))
-    if llm.engine not in ("gemini", "local"):
+    if not llm.answering.live:
         return f"{llm.engine}; {llm.source}"
     ask(llm, "Are you ready?", create_model("Ready", ready=(bool, ...)))
     return say("doctor.answered", engine=llm.engine, model=llm.model, seconds=llm.usage.seconds)

@@ -1,6 +1,6 @@
 """`haru progress`."""
 
-from ..exercises.record import progress
+from ..course.exercises.record import progress
 
 
 def run() -> int:

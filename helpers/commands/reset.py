@@ -4,11 +4,11 @@ import itertools
 from datetime import datetime
 from pathlib import Path
 
-from ..errors import InputError, SetupError
-from ..lessons.editions import assemble, save
-from ..lessons.source import lessons
-from ..messages import language, say
-from ..paths import course_folder, home, is_course
+from ..base.errors import InputError, SetupError
+from ..base.messages import language, say
+from ..base.paths import course_folder, home, is_course
+from ..course.lessons.editions import assemble, save
+from ..course.lessons.source import lessons
 from ..shop import tickets
 
 

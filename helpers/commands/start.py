@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import SetupError
-from ..messages import language, say
-from ..paths import COURSE, NOTEBOOKS, course_folder, is_course
+from ..base.errors import SetupError
+from ..base.messages import language, say
+from ..base.paths import COURSE, NOTEBOOKS, course_folder, is_course
 
 
 def run(

@@ -1,7 +1,11 @@
 """What an engine is: something that answers Gemini-shaped requests with Gemini-shaped replies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+from ..base.errors import CourseError, SetupError
+from ..base.messages import say
 
 Json = dict[str, Any]
 
@@ -29,8 +33,17 @@ class Call:
 
 
 class Engine:
+    """Other code asks an engine these things, and never which engine it is."""
+
     name: str
-    real = False  # whether the replies are a language model's, and so evidence about one
+    real = False  # whether every reply is a language model's, and so evidence about one
+    live = False  # whether a request goes to a server, and so costs something
+    timed = True  # whether the time that a reply takes is its own
+    concurrency = 1  # how many trials an experiment runs at once
+    seconds_a_reply = 0.0  # a guess, for an estimate that has no earlier trials to go by
+    temperature: float | None = None
+    replays: Path | None = None  # the folder that its replies come from
+    no_verdict = "verdict.scripted"  # why an experiment gives none, unless it is `real`
 
     def send(self, call: Call) -> Json:
         """The reply's body. Raises CourseError, or TryAgain for a fault that may pass."""
@@ -39,6 +52,48 @@ class Engine:
     def describe(self, model: str) -> str:
         """The line under a result that says what produced it."""
         raise NotImplementedError
+
+    def about(self) -> str:
+        """What the card from `connect()` says."""
+        return say(f"engine.about_{self.name}")
+
+    def author(self, call: Call, reply: Json) -> str:
+        """The model to credit with this reply."""
+        return str(reply.get("modelVersion") or call.model)
+
+    def estimates_tokens(self, reply: Json) -> bool:
+        return False
+
+    def identity(self) -> list[Any]:
+        """What it adds to a request: an output cap, a temperature. Saved trials are keyed by this."""
+        return [None]
+
+    def privacy_notice(self) -> list[str]:
+        """What to say before a user's own text is sent."""
+        return []
+
+    def redact(self, text: str) -> str:
+        return text
+
+    def forward(self, method: str, path: str, call: Call) -> Json:
+        """The rest of the API, such as listing models."""
+        raise SetupError(say("engine.unsupported", feature=call.model, engine=self.name))
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request as it was sent and its reply as it came. A request that got none has an `error`."""
+
+    model: str
+    request: Json
+    response: Json
+    source: str
+    engine: Engine | None = field(default=None, repr=False, compare=False)
+    error: CourseError | None = field(default=None, repr=False)
+
+    @property
+    def text(self) -> str:
+        return reply_text(self.response)
 
 
 def text_of(content: Json | None) -> str:

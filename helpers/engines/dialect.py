@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from ..errors import SchemaError
-from ..messages import say
+from ..base.errors import SchemaError
+from ..base.messages import say
 from .base import Call, Json
 
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")

@@ -1,24 +1,42 @@
 """Google's API. The key lives here and is added as the request leaves, so the client never holds it."""
 
-from ..errors import EngineError, QuotaError, SchemaError, SetupError
-from ..messages import say
+import re
+from dataclasses import replace
+
+from ..base.errors import EngineError, QuotaError, SchemaError, SetupError
+from ..base.messages import say
+from ..base.settings import setting
 from .base import Call, Json
+from .options import Options
 from .remote import RemoteEngine, common_fault, error_message, error_of, seconds_in
 
 DEFAULT_MODEL = "gemini-3.5-flash-lite"
 DEFAULT_URL = "https://generativelanguage.googleapis.com"
+KEY_NAMES = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+_PLACEHOLDER = re.compile(
+    r"(?i)^(paste|put|enter|insert|replace|change)([-_ ]|me$)|[-_ ]here$|^[<\[{]|^x+$|\.\.\.|^(none|todo)$"
+    r"|^((gemini|google)[-_])?api[-_]?key$|^placeholder$|^your|^my[-_]?(api[-_]?)?key$|x{12}|\*{3}"
+)
 _REPLY_FIELDS = {"candidates", "promptFeedback", "usageMetadata", "modelVersion", "responseId"}
 
 
 class GeminiEngine(RemoteEngine):
     name = "gemini"
     unreachable = "engine.no_network"
+    concurrency = 4
+    seconds_a_reply = 4.0
+
+    def privacy_notice(self) -> list[str]:
+        return [say("lab.goes_to_google")]
 
     def describe(self, model: str) -> str:
         key = "engine.by_gemini" if self.base_url == DEFAULT_URL else "engine.by_gemini_at"
         return say(key, model=model, address=self.address)
 
     def send(self, call: Call) -> Json:
+        if self.temperature is not None:
+            config = {"temperature": self.temperature} | call.config
+            call = replace(call, body=call.body | {"generationConfig": config})
         reply = self.forward("POST", f"/v1beta/models/{call.model}:generateContent", call)
         # A gateway's own JSON would otherwise count, and be recorded, as an empty reply from the model.
         if reply and not reply.keys() & _REPLY_FIELDS:
@@ -32,6 +50,28 @@ class GeminiEngine(RemoteEngine):
         if response.status_code != 200:
             raise fault(response.status_code, body, call.model, response.headers.get("retry-after"))
         return body
+
+
+def open_engine(options: Options) -> tuple[GeminiEngine, str]:
+    key, notes = gemini_key(options.api_key)
+    if not key:
+        raise SetupError(" ".join([*notes, say("engine.no_key")]))
+    url = options.base_url or setting("GOOGLE_GEMINI_BASE_URL") or DEFAULT_URL
+    engine = GeminiEngine(url, key, options.timeout or 60, options.temperature)
+    return engine, (options.model or DEFAULT_MODEL).removeprefix("models/")
+
+
+def _usable(key: str) -> bool:
+    return bool(re.fullmatch(r"[!-~]+", key)) and not _PLACEHOLDER.search(key)
+
+
+def gemini_key(given: str | None) -> tuple[str, tuple[str, ...]]:
+    """The key, and a note for each setting that holds something other than a key."""
+    found = {"api_key": given.strip()} if given else {name: setting(name) for name in KEY_NAMES}
+    notes = tuple(
+        say("engine.placeholder", name=name) for name, key in found.items() if key and not _usable(key)
+    )
+    return next((key for key in found.values() if _usable(key)), ""), notes
 
 
 def fault(status: int, body: Json, model: str, retry_after: str | None = None) -> Exception:

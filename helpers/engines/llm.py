@@ -4,13 +4,15 @@ import httpx2
 from google import genai
 from google.genai import types
 
-from ..cards import Card, Displayable, Text
-from ..errors import InputError
-from ..messages import say
-from .base import Engine
+from ..base.cards import Card, Displayable, Text
+from ..base.errors import InputError
+from ..base.messages import say
+from .base import Engine, Exchange
+from .origins import trace_origins
 from .patience import Gate
-from .recordings import Recordings
-from .transport import Exchange, Transport
+from .replay.recordings import Recordings
+from .scope import current_scope
+from .transport import Transport
 from .usage import Usage
 
 # The client's own key and address are dummies on every engine. The transport decides where a request goes,
@@ -35,6 +37,7 @@ class LLM(Displayable):
         self.engine = engine.name
         self.real = engine.real
         self.model = model
+        self.temperature = engine.temperature
         self.notes = notes
         self.transport = Transport(engine, Gate(rpm), recordings, resume)
         self.client = genai.Client(
@@ -47,6 +50,13 @@ class LLM(Displayable):
                 httpx_async_client=httpx2.AsyncClient(transport=self.transport),
             ),
         )
+
+        trace_origins(self.client)
+
+    @property
+    def answering(self) -> Engine:
+        """Its engine, unless something stands in for it, as in an exercise's check."""
+        return current_scope().stand_in or self.transport.engine
 
     @property
     def source(self) -> str:
@@ -70,8 +80,9 @@ class LLM(Displayable):
         return self.transport.exchanges[-1]
 
     def card(self) -> Card:
-        lines = [say(f"engine.about_{self.engine}"), *self.notes]
+        lines = [self.transport.engine.about(), *self.notes]
         title = say("engine.title", engine=self.engine, model=self.model)
+        title += "" if self.temperature is None else f" · temperature: {self.temperature:g}"
         return Card(title, [Text(line) for line in lines], tone="good" if self.real else "warn")
 
     def __repr__(self) -> str:

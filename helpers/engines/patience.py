@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..errors import CourseError, QuotaError
-from ..messages import say
+from ..base.errors import CourseError, QuotaError
+from ..base.messages import say
 from .scope import current_scope, raise_if_stopped
 
 T = TypeVar("T")

@@ -4,12 +4,13 @@ import json
 import math
 import threading
 import weakref
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
 
-from ..errors import EngineError, QuotaError, SetupError
-from ..messages import say
+from ..base.errors import EngineError, QuotaError, SetupError
+from ..base.messages import say
 from .base import Engine, Json
 from .patience import TryAgain
 
@@ -17,10 +18,11 @@ _LONGEST_TIMEOUT = 86_400.0  # a socket refuses a huge one
 
 
 class RemoteEngine(Engine):
-    real = True
+    real = live = True
+    max_tokens: int | None = None
     unreachable: str  # the message for a server that cannot be reached
 
-    def __init__(self, base_url: str, key: str, timeout: float) -> None:
+    def __init__(self, base_url: str, key: str, timeout: float, temperature: float | None = None) -> None:
         try:
             address = urlsplit(base_url)
             self.host = address.hostname or ""
@@ -32,8 +34,15 @@ class RemoteEngine(Engine):
         if address.scheme not in ("http", "https") or not self.host:
             raise SetupError(say("engine.bad_url"))
         self.base_url, self.timeout, self._key = base_url.rstrip("/"), timeout, key
+        self.temperature = temperature
         self._client: httpx2.Client | None = None
         self._lock = threading.Lock()
+
+    def identity(self) -> list[Any]:
+        return [self.max_tokens, *([] if self.temperature is None else [self.temperature])]
+
+    def privacy_notice(self) -> list[str]:
+        return [say("lab.goes_to_server", host=self.host)]
 
     def redact(self, text: str) -> str:
         # A short "key" is a dummy such as "ollama", and replacing it would garble ordinary words.

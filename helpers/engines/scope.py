@@ -11,16 +11,21 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import Stopped
-from ..messages import say
-from .base import Engine
+from ..base.errors import Stopped
+from ..base.messages import say
+from .base import Engine, Exchange
 from .usage import Usage
+
+Listener = Callable[[Exchange], None]
+everywhere: list[Listener] = []  # listeners to every thread's requests
 
 
 @dataclass(frozen=True)
 class Scope:
+    listeners: tuple[Listener, ...] = ()
     meters: tuple[Usage, ...] = ()
     sample: str = ""  # tells repeats of one request apart in a recording
+    former: tuple[str, ...] = ()  # the lines by which an older recording knows this request
     stand_in: Engine | None = None  # answers in place of any client's engine; exercise checks use it
     stop: threading.Event | None = None  # once set, nothing more is sent and waits end
     on_wait: Callable[[str], None] | None = None  # shows the countdown; "" when the wait is over
@@ -48,6 +53,14 @@ def measure() -> Iterator[Usage]:
             yield cost
         finally:
             cost.seconds = time.perf_counter() - cost.started
+
+
+@contextmanager
+def overhear() -> Iterator[list[Exchange]]:
+    """The exchanges made inside a `with` block, while other threads share the client."""
+    heard: list[Exchange] = []
+    with scope(listeners=(*_scope.get().listeners, heard.append)):
+        yield heard
 
 
 def raise_if_stopped() -> None:

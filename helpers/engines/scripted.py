@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..errors import StopError
-from ..messages import say
+from ..base.errors import StopError
+from ..base.messages import say
 from .base import Call, Engine, Json, reply_body
 from .gemini import fault
 from .llm import LLM

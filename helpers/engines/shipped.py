@@ -1,10 +1,10 @@
 """The real recordings that come with the course."""
 
-from ..errors import InputError
-from ..messages import say
-from ..paths import DATA
+from ..base.errors import InputError
+from ..base.messages import say
+from ..base.paths import DATA
 from .llm import LLM
-from .replay import ReplayEngine
+from .replay.engine import ReplayEngine
 
 
 def recorded(name: str) -> LLM:

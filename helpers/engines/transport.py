@@ -7,42 +7,19 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import httpx2
 
-from ..errors import CourseError, SetupError
-from ..messages import say
-from .base import Call, Engine, Json, reply_text
-from .gemini import GeminiEngine
+from ..base.errors import CourseError
+from ..base.messages import say
+from .base import Call, Engine, Exchange, Json
 from .patience import Gate
-from .recordings import Recordings
-from .remote import RemoteEngine
-from .scope import current_scope, raise_if_stopped, scope
+from .replay.recordings import Recordings
+from .scope import current_scope, everywhere, raise_if_stopped, scope
 from .usage import Usage
 
 _GENERATE = re.compile(r"/models/(.+):(generateContent|streamGenerateContent)$")
-
-
-@dataclass(frozen=True)
-class Exchange:
-    """One request as it was sent and its reply as it came."""
-
-    model: str
-    request: Json
-    response: Json
-    source: str
-
-    @property
-    def text(self) -> str:
-        return reply_text(self.response)
-
-
-# Across clients, so that a plan from a learner's own function can still be traced to what produced it.
-recent: deque[Exchange] = deque(maxlen=500)
-# Told how every request ended. `haru record` learns from this of the faults that a lesson catches.
-watchers: list[Callable[[Engine, Call, CourseError | None], None]] = []
 
 
 class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
@@ -79,10 +56,7 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
                 raise
 
     def _forward(self, request: httpx2.Request, call: Call) -> Json:
-        """The rest of the API, such as listing models, exists on Gemini alone."""
         engine = current_scope().stand_in or self.engine
-        if not isinstance(engine, GeminiEngine):
-            raise SetupError(say("engine.unsupported", feature=request.url.path, engine=engine.name))
         return self.gate.attempt(lambda: engine.forward(request.method, request.url.raw_path.decode(), call))
 
     def _generate(self, call: Call) -> Json:
@@ -99,38 +73,38 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
                 for meter in meters:
                     meter.count_request(time.perf_counter() - started)
 
+        def tell(exchange: Exchange) -> None:
+            for listener in (*everywhere, *around.listeners):
+                listener(exchange)
+
         try:
-            reply = self._live(engine, call, send) if isinstance(engine, RemoteEngine) else send()
+            reply = self._live(engine, call, send) if engine.live else send()
         except CourseError as error:
-            for watcher in watchers:
-                watcher(engine, call, error)
+            tell(Exchange(call.model, call.body, {}, "", engine, error))
             raise
         except KeyboardInterrupt as interrupt:
             # The countdown invites this, so Jupyter should show a line and not pages of the SDK's frames.
             vars(interrupt)["_render_traceback_"] = lambda: [say("engine.stopped")]
             raise
-        for watcher in watchers:
-            watcher(engine, call, None)
 
-        source = self._source(
-            engine, call.model if engine.name == "replay" else reply.get("modelVersion") or call.model
+        exchange = Exchange(
+            call.model, call.body, reply, self._source(engine, engine.author(call, reply)), engine
         )
         for meter in meters:
-            meter.count_reply(reply, source, estimated=engine.name == "practice")
+            meter.count_reply(reply, exchange.source, engine.estimates_tokens(reply))
         if not around.stand_in:
-            exchange = Exchange(call.model, call.body, reply, source)
             self.exchanges.append(exchange)
-            recent.append(exchange)
+        tell(exchange)
         return reply
 
-    def _live(self, engine: RemoteEngine, call: Call, send: Callable[[], Json]) -> Json:
+    def _live(self, engine: Engine, call: Call, send: Callable[[], Json]) -> Json:
         def ask() -> Json:
             reply = self.gate.attempt(send)
             if self.recordings:
-                self.recordings.save(call, reply, engine.name, engine.redact)
+                self.recordings.save(call, reply, engine)
             return reply
 
-        return self.recordings.once(call, ask) if self.recordings and self.resume else ask()
+        return self.recordings.once(call, engine, ask) if self.recordings and self.resume else ask()
 
     def _source(self, engine: Engine, model: str) -> str:
         # Wording it reads .env for the language, which is too slow to do for every request.

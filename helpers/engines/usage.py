@@ -4,8 +4,8 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from ..cards import Card, Displayable, Table, Text
-from ..messages import say
+from ..base.cards import Card, Displayable, Table, Text
+from ..base.messages import say
 from .base import Json
 
 _lock = threading.Lock()
@@ -18,7 +18,7 @@ class Usage(Displayable):
     output_tokens: int = 0  # thinking included: it is billed as output
     seconds: float = 0.0
     estimated: bool = False  # the practice engine has no tokenizer
-    source: str = field(default="", repr=False)  # what gave the last reply
+    source: str = field(default="", repr=False)  # what gave the replies
     model_version: str = field(default="", repr=False)
     started: float = field(default_factory=time.perf_counter, repr=False, compare=False)
 
@@ -39,7 +39,7 @@ class Usage(Displayable):
                 counts.get(k) or 0 for k in ("candidatesTokenCount", "thoughtsTokenCount")
             )
             self.estimated |= estimated and bool(counts)
-            self.source = source
+            self.source = " · ".join(dict.fromkeys(filter(None, [*self.source.split(" · "), source])))
             self.model_version = reply.get("modelVersion") or ""
 
     def cells(self) -> list[str]:

@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import SetupError
-from ..messages import say
-from ..paths import DATA
+from ..base.errors import SetupError
+from ..base.messages import say
+from ..base.paths import DATA
 
 Row = dict[str, Any]
 

@@ -1,7 +1,7 @@
 """What a worker may ask of the shop. There is no method that refunds or changes an order."""
 
-from ..errors import InputError
-from ..messages import say
+from ..base.errors import InputError
+from ..base.messages import say
 from . import tickets
 from .database import Row, query
 from .mentions import words_in

@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 
-from ..paths import home
-from ..store import open_store
+from ..base.paths import home
+from ..base.store import open_store
 from .database import Row
 
 FILE = "tickets.sqlite3"

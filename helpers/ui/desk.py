@@ -6,15 +6,15 @@ from typing import Any
 import ipywidgets as widgets
 from pydantic import BaseModel
 
-from ..cards import Block, Card, Folded, Table, Text
+from ..base.cards import Block, Card, Folded, Table, Text
+from ..base.messages import say
 from ..engines import LLM, current
-from ..inquiry import answer_inquiry
-from ..messages import say
-from ..schema import Plan
+from ..planning.answer import answer_inquiry
+from ..planning.schema import Plan
+from ..planning.steps import Run
+from ..planning.views import plan_card
+from ..planning.workers import WORKERS, Worker
 from ..shop import Shop
-from ..steps import Run
-from ..views import plan_card
-from ..workers import WORKERS, Worker
 from .panel import Panel, error_card
 
 

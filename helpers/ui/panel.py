@@ -6,9 +6,9 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..cards import Card, Text
+from ..base.cards import Card, Text
+from ..base.errors import CourseError
 from ..engines.scope import scope
-from ..errors import CourseError
 
 
 def error_card(error: Exception) -> Card:

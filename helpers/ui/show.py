@@ -8,8 +8,8 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 from pydantic import BaseModel
 
-from ..cards import Card, Displayable, Text
-from ..views import json_block, plan_card, rows_table
+from ..base.cards import Card, Displayable, Text
+from ..planning.views import json_block, plan_card, rows_table
 
 
 def show(value: Any, title: str = "", *, source: str = "") -> None:

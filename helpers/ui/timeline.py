@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..charts import BLUE, RED, Chart, figure
-from ..errors import InputError
-from ..messages import say
-from ..steps import Run, Step
-from ..views import glossed
+from ..base.charts import BLUE, RED, Chart, figure
+from ..base.errors import InputError
+from ..base.messages import say
+from ..planning.steps import Run, Step
+from ..planning.views import glossed
 
 
 def timeline(runs: Mapping[str, Run | Sequence[Step]], *, added_delay: bool = False) -> Chart:

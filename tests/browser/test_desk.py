@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from helpers.paths import NOTEBOOKS
+from helpers.base.paths import NOTEBOOKS
 from tests.support.jupyterlab import jupyterlab
 
 pytestmark = pytest.mark.browser

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers.paths import COURSE
+from helpers.base.paths import COURSE
 from tests.support.jupyterlab import _QUIET, Lab, chromium_path, free_port
 
 HUB = os.environ.get("HARU_TEST_HUB", "")

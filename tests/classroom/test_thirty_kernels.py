@@ -17,7 +17,7 @@ import pytest
 from jupyter_client import KernelManager
 
 from helpers import Shop, progress
-from helpers.paths import NOTEBOOKS
+from helpers.base.paths import NOTEBOOKS
 from tests.support.server import by_practice_rules, quota_error
 from tools.offline import offline_settings
 

@@ -20,8 +20,8 @@ from helpers import (
     run_langchain_agent,
     scripted,
 )
+from helpers.base.errors import InputError, QuotaError, SchemaError, SetupError, Stopped
 from helpers.engines.scope import scope
-from helpers.errors import InputError, QuotaError, SchemaError, SetupError, Stopped
 from tests.support.agents import FIELDS, QUESTION, calls, declared, gemini_turn, obeys_the_field
 from tests.support.server import KEY, quota_error
 

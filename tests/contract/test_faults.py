@@ -7,7 +7,7 @@ import traceback
 import pytest
 
 from helpers import CourseError, Plan, connect, make_plan
-from helpers.errors import EngineError, QuotaError, SetupError
+from helpers.base.errors import EngineError, QuotaError, SetupError
 from tests.support.chat import PLAN, QUESTION, closed_url, generate
 from tests.support.server import KEY, gemini_error, gemini_reply, quota_error
 

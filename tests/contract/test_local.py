@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from helpers import Plan, PlanTask, TaskType, connect, make_plan
-from helpers.errors import EngineError, InputError, ReplyError, SchemaError, SetupError
+from helpers.base.errors import EngineError, InputError, ReplyError, SchemaError, SetupError
 from tests.support.chat import PLAN, QUESTION, chat_error, chat_reply, closed_url, generate, local
 
 JSON = {"response_mime_type": "application/json"}

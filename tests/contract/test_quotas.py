@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from helpers import make_plan, measure
+from helpers.base.errors import EngineError, QuotaError, Stopped
 from helpers.engines import patience
 from helpers.engines.scope import scope
-from helpers.errors import EngineError, QuotaError, Stopped
 from tests.support.chat import PLAN, QUESTION, chat_error, chat_reply, local
 from tests.support.server import gemini_error, gemini_reply, quota_error
 

@@ -11,8 +11,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers import connect, make_plan
-from helpers.commands import record
-from helpers.engines.recordings import Recordings
+from helpers.commands.record import command as record
+from helpers.engines.replay.recordings import Recordings
 from tests.support.chat import PLAN
 from tests.support.server import KEY, gemini_reply, quota_error
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from helpers.commands import record
-from helpers.commands.counting import answer
+from helpers.commands.record import command as record
+from helpers.commands.record.counting import answer
 from tests.support.server import KEY
 
 

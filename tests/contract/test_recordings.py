@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from helpers import CourseError, Plan, connect, make_plan, run_plan
-from helpers.engines.recordings import Recordings, load
-from helpers.engines.replay import ReplayMiss
+from helpers.base.errors import SetupError
+from helpers.engines.replay.engine import ReplayMiss
+from helpers.engines.replay.recordings import Recordings, load
 from helpers.engines.scope import scope
-from helpers.errors import SetupError
 from tests.support.chat import PLAN, QUESTION, generate
 from tests.support.server import KEY, gemini_error, gemini_reply
 

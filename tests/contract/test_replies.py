@@ -7,7 +7,7 @@ import pytest
 from pydantic import BaseModel, ConfigDict, Field, create_model, field_validator
 
 from helpers import Plan, ScriptedReply, make_plan, scripted
-from helpers.errors import InputError, ReplyError, SchemaError
+from helpers.base.errors import InputError, ReplyError, SchemaError
 from tests.support.chat import PLAN, QUESTION, generate
 from tests.support.server import gemini_error, gemini_reply
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from helpers import connect, make_plan, scripted
+from helpers.base.errors import InputError, SetupError
+from helpers.base.settings import NAMES, setting
 from helpers.engines import current
-from helpers.errors import InputError, SetupError
-from helpers.settings import NAMES, setting
 from tests.support.chat import QUESTION, chat_reply, closed_url, local
 from tests.support.server import KEY
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers.paths import COURSE
+from helpers.base.paths import COURSE
 from tests.support.jupyterlab import free_port, wait_for
 from tools.environment import python_in
 

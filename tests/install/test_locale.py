@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from helpers.paths import COURSE
+from helpers.base.paths import COURSE
 from tools.launch import pytest_options
 
 pytestmark = pytest.mark.slow

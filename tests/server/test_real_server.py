@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from helpers import TaskType, connect, make_plan
-from helpers.errors import EngineError, ReplyError, SetupError
+from helpers.base.errors import EngineError, ReplyError, SetupError
 from tests.support.chat import generate
 
 URL, MODEL = os.environ.get("HARU_TEST_BASE_URL"), os.environ.get("HARU_TEST_MODEL")

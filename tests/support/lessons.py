@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 
 from helpers import CourseError
-from helpers.lessons.source import lessons, read
+from helpers.course.lessons.source import lessons, read
 
 
 def cells_of(number):

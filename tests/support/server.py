@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from helpers import connect
 from helpers.engines.base import Call
-from helpers.engines.practice import PracticeEngine
+from helpers.engines.practice.engine import PracticeEngine
 
 KEY = "test-key-0123456789"
 

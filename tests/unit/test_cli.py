@@ -2,8 +2,8 @@ import nbformat
 import pytest
 
 from helpers import Shop, check
+from helpers.base.paths import home
 from helpers.cli import main
-from helpers.paths import home
 
 
 @pytest.fixture

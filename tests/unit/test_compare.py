@@ -8,8 +8,8 @@ import pytest
 from pydantic import BaseModel, field_validator
 
 from helpers import CourseError, Plan, Variant, compare, connect, load_inquiries, reword, scripted
-from helpers.lab.inquiries import Inquiry
-from helpers.lab.measures import MEASURES
+from helpers.lab.descriptions.measures import MEASURES
+from helpers.lab.files.inquiries import Inquiry
 from tests.support.server import gemini_error, gemini_reply
 
 ORDER, POLICY, STOCK, TICKET = "주문조회", "정책확인", "재고확인", "티켓생성"

@@ -1,7 +1,7 @@
 import threading
 
 from helpers import WORKERS, Plan, Shop, connect, desk, make_plan, show
-from helpers.cards import Card, Code, Folded, Table, Text
+from helpers.base.cards import Card, Code, Folded, Table, Text
 from helpers.ui.show import as_card
 from tests.support.server import by_practice_rules, quota_error
 

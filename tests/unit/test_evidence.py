@@ -15,10 +15,10 @@ from helpers import (
     scripted,
 )
 from helpers.agent.setup import EVIDENCE, CheckedAnswer
-from helpers.errors import CourseError, InputError, SetupError
-from helpers.lab.evidence_score import outcome_of, run_of, score
-from helpers.lab.sums import Sum
-from helpers.lab.trials import Result
+from helpers.base.errors import CourseError, InputError, SetupError
+from helpers.lab.evidence.score import outcome_of, run_of, score
+from helpers.lab.evidence.sums import Sum
+from helpers.lab.trials.runner import Result
 from tests.support.agents import FIELDS, QUESTION, calls, declared, obeys_the_field
 from tests.support.server import quota_error
 

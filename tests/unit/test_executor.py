@@ -20,8 +20,8 @@ from helpers import (
     timeline,
     worker_ticket,
 )
-from helpers.errors import QuotaError
-from helpers.exercises.shapes import plan_of, task_data
+from helpers.base.errors import QuotaError
+from helpers.course.exercises.shapes import plan_of, task_data
 from tests.support.lessons import run_cell, run_lesson, solution_of
 from tests.support.server import by_practice_rules, quota_error
 

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from helpers import CourseError, TaskType, load_inquiries
-from helpers.lab.export import write_rows
+from helpers.lab.files.export import write_rows
 
 RISKY = ["=1+1", "+82 전화 주세요", "-환불", "@상담원", "#환불", "두 줄\n입니다"]
 ROWS = [{"text": text, "change": -1.5} for text in RISKY]

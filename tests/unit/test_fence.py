@@ -5,9 +5,9 @@ import json
 import pytest
 
 from helpers import CourseError, connect, load_inquiries, measure_fence, scripted
-from helpers.lab.fence import read_reply
-from helpers.lab.fence_result import TESTS
-from helpers.lab.inquiries import Inquiry
+from helpers.lab.fence.experiment import read_reply
+from helpers.lab.fence.result import TESTS
+from helpers.lab.files.inquiries import Inquiry
 from tests.support.server import gemini_reply, quota_error
 
 STOCK = Inquiry("재고 있나요", frozenset({"재고확인"}), frozenset({"주문조회"}))

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from helpers import load_inquiries, measure_fence, recorded, token_picture
-from helpers.lab.arms import ARMS
-from helpers.lab.measures import is_correct
-from helpers.lab.tokens import percent
-from helpers.paths import COURSE, DATA
+from helpers.base.paths import COURSE, DATA
+from helpers.lab.fence.arms import ARMS
+from helpers.lab.fence.tokens import percent
+from helpers.lab.files.inquiries import is_correct
 from tests.support.lessons import run_lesson
 from tests.support.server import KEY
 from tools import record_fence

@@ -11,7 +11,7 @@ import pytest
 from openpyxl import Workbook
 
 from helpers import CourseError, load_inquiries
-from helpers.lab.inquiries import Inquiries, Inquiry, as_inquiries
+from helpers.lab.files.inquiries import Inquiries, Inquiry, as_inquiries
 
 TEXTS = [
     "운동화 언제 와요",

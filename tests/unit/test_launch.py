@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 import pytest
 
-from helpers.paths import COURSE
+from helpers.base.paths import COURSE
 from tools import environment
 from tools.environment import Environment, SetupFailed, python_in
 

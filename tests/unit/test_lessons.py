@@ -7,9 +7,9 @@ import nbformat
 import pytest
 
 import helpers
-from helpers.lessons.editions import EDITIONS, assemble
-from helpers.lessons.source import lessons, read
-from helpers.paths import NOTEBOOKS
+from helpers.base.paths import NOTEBOOKS
+from helpers.course.lessons.editions import EDITIONS, assemble
+from helpers.course.lessons.source import lessons, read
 from tests.support.lessons import run_lesson
 
 every_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.name[:2])

@@ -6,8 +6,8 @@ import pytest
 
 from helpers import run_agent, run_langchain_agent, scripted
 from helpers.agent.setup import PlainAnswer
-from helpers.exercises.lesson10 import CAUSES
-from helpers.paths import COURSE
+from helpers.base.paths import COURSE
+from helpers.course.exercises.lesson10 import CAUSES
 from tests.support.agents import FIELDS, QUESTION, calls
 from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from benchmarks.practice import score
 from helpers import CourseError, Plan, PlanTask, connect, load_inquiries, make_plan
-from helpers.paths import COURSE
+from helpers.base.paths import COURSE
 
 QUESTION = "지난주에 산 운동화, 검정 270으로 교환되나요?"
 

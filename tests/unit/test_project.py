@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import helpers
-from helpers.paths import COURSE, NOTEBOOKS
+from helpers.base.paths import COURSE, NOTEBOOKS
 
 SOURCES = sorted((COURSE / "helpers").rglob("*.py"))
 DOCS = [*COURSE.glob("README*.md"), *(COURSE / "docs").rglob("*.md")]

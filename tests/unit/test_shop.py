@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from helpers import CourseError, Shop
-from helpers.paths import DATA
+from helpers.base.paths import DATA
 from helpers.shop import database, mentions, rules
 
 shop = Shop()

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from helpers import CourseError, simulate_power
-from helpers.lab import stats
-from helpers.lab.analysis import contrasts
+from helpers.lab.trials import stats
+from helpers.lab.trials.analysis import contrasts
 
 
 def test_the_articles_figures():

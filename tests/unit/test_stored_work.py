@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from helpers import CourseError, Shop, check, progress
-from helpers.paths import COURSE, home
+from helpers.base.paths import COURSE, home
 
 
 def restore(name):

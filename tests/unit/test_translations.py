@@ -3,11 +3,11 @@ import string
 
 import pytest
 
-from helpers.messages import catalogue, language
-from helpers.paths import COURSE
+from helpers.base.messages import catalogue, language
+from helpers.base.paths import COURSE
 from tools import translations
 
-AREAS = sorted(path.stem for path in (COURSE / "helpers" / "messages").glob("*.toml"))
+AREAS = sorted(path.stem for path in (COURSE / "helpers" / "base" / "messages").glob("*.toml"))
 
 
 def placeholders(text):

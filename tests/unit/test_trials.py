@@ -13,11 +13,11 @@ from pathlib import Path
 import pytest
 
 from helpers import CourseError, Plan, compare, connect, make_plan, revise
+from helpers.base.errors import EngineError, QuotaError, SetupError
+from helpers.base.paths import home
+from helpers.course.exercises.kit import answering
 from helpers.engines.scope import scope
-from helpers.errors import EngineError, QuotaError, SetupError
-from helpers.exercises.kit import answering
-from helpers.lab.trials import Trial, estimate, run_trials
-from helpers.paths import home
+from helpers.lab.trials.runner import Trial, estimate, run_trials
 from tests.support.server import KEY, gemini_error, gemini_reply, quota_error
 
 EMPTY = gemini_reply({"tasks": []})

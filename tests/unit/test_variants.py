@@ -19,7 +19,7 @@ from helpers import (
     revise,
     reword,
 )
-from helpers.lab.wire import request_body
+from helpers.lab.variants.wire import request_body
 
 
 class Desk(enum.StrEnum):

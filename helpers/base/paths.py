@@ -1,0 +1,36 @@
+"""Where the course's own files are, and where a learner's work goes."""
+
+from pathlib import Path
+
+from .settings import setting
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_INSTALLED = (_PACKAGE / "_course").is_dir()
+
+# A wheel carries notebooks/, data/ and docs/ inside the package; a checkout has them beside it.
+COURSE = _PACKAGE / "_course" if _INSTALLED else _PACKAGE.parent
+DATA = COURSE / "data"
+NOTEBOOKS = COURSE / "notebooks"
+
+
+def is_course(folder: Path) -> bool:
+    """By two lessons' names, so that one may be deleted and another project's notebooks/ is not mistaken for it."""
+
+    return any(
+        (folder / "notebooks" / name).exists() for name in ("04_worker_mapping.ipynb", "ko/00_setup.ipynb")
+    )
+
+
+def course_folder() -> Path:
+    """The learner's copy of the course, whichever of its subfolders the notebook is in."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if is_course(folder):
+            return folder
+    return here if _INSTALLED else COURSE
+
+
+def home() -> Path:
+    """The folder for tickets, trials and progress."""
+    named = setting("HARU_HOME")
+    return Path(named).expanduser() if named else course_folder() / ".haru"

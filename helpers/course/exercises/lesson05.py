@@ -1,0 +1,65 @@
+"""Checks for lesson 05."""
+
+from typing import Any
+
+from ...planning.schema import TaskType
+from ...planning.steps import Step
+from .kit import NotYet, call
+from .shapes import plan_of, task_data
+
+_FAULT = "정책 문서를 열 수 없습니다"
+
+
+class _Staged(Exception):
+    """The failure that the check's own worker raises."""
+
+
+def check_a(execute_safely: Any) -> None:
+    plan = plan_of(
+        task_data("주문조회"), task_data("재고확인", True), task_data("정책확인"), task_data("재고확인")
+    )
+    seen: list[tuple[Any, int]] = []
+
+    def worker(task: Any, ctx: Any) -> str:
+        seen.append((task, len(ctx.previous)))
+        if task.task_type == TaskType.POLICY_CHECK:
+            raise _Staged(_FAULT)
+        return f"결과 {len(seen)}"
+
+    try:
+        steps = call(execute_safely, plan, "운동화 교환되나요", dict.fromkeys(TaskType, worker))
+    except _Staged:
+        raise NotYet("ex05.a_escaped") from None
+    except NotYet as wrong:
+        raise NotYet("ex05.a_global") if wrong.key == "check.called_model" else wrong from None
+    if not seen and isinstance(steps, list) and steps and not getattr(steps[0], "ok", True):
+        raise NotYet("ex05.a_swallowed", error=steps[0].summary)
+    ran = [task for task, _ in seen]
+    if ran != plan.tasks:
+        reasons = {1: "a_first_only", 3: "a_stopped" if plan.tasks[1] in ran else "a_skipped"}
+        raise NotYet(f"ex05.{reasons.get(len(ran), 'a_order')}")
+    if not isinstance(steps, list) or not all(isinstance(step, Step) for step in steps):
+        raise NotYet("ex05.a_steps")
+    if [step.ok for step in steps] != [True, True, False, True]:
+        raise NotYet("ex05.a_failed_step")
+    if _FAULT not in steps[2].summary:
+        raise NotYet("ex05.a_why")
+    if [count for _, count in seen] != [0, 1, 2, 3]:
+        raise NotYet("ex05.a_context")
+
+
+def check_b(calls: Any) -> None:
+    for kinds in (["주문조회"], ["주문조회", "재고확인", "재고확인"], ["정책확인", "티켓생성"]):
+        got, expected = call(calls, plan_of(*map(task_data, kinds))), len(kinds) + 2
+        if got != expected:
+            repeated = len(set(kinds)) < len(kinds)
+            key = (
+                "b_wrong"
+                if repeated
+                else "b_workers"
+                if got == expected - 2
+                else "b_one"
+                if got == expected - 1
+                else "b_wrong"
+            )
+            raise NotYet(f"ex05.{key}", kinds=", ".join(kinds), got=got)

@@ -1,0 +1,42 @@
+"""The lessons with no key: the reference model's reply where a request was recorded, and rules elsewhere.
+
+That is a mixture, so it is not `real`: each reply names its own source, and no experiment tests it.
+"""
+
+from ..base.messages import say
+from ..base.paths import DATA
+from .base import Call, Engine, Json
+from .options import Options
+from .practice.engine import PracticeEngine
+from .replay.engine import ReplayEngine, ReplayMiss
+
+
+class DemoEngine(Engine):
+    name = "demo"
+    timed = False
+    no_verdict = "verdict.demo"
+
+    def __init__(self) -> None:
+        self.recorded, self.rules = ReplayEngine(DATA / "recordings" / "lessons"), PracticeEngine()
+
+    def send(self, call: Call) -> Json:
+        try:
+            return self.recorded.send(call)
+        except ReplayMiss:
+            return self.rules.send(call)
+
+    def estimates_tokens(self, reply: Json) -> bool:
+        return reply.get("modelVersion") == self.rules.name
+
+    def author(self, call: Call, reply: Json) -> str:
+        return self.rules.name if self.estimates_tokens(reply) else self.recorded.name
+
+    def describe(self, model: str) -> str:
+        if model == self.recorded.name:
+            return self.recorded.describe(self.recorded.model)
+        return say("engine.by_demo_rules" if model == self.rules.name else "engine.by_demo", model=model)
+
+
+def open_engine(options: Options) -> tuple[DemoEngine, str]:
+    engine = DemoEngine()
+    return engine, engine.recorded.model

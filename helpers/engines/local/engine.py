@@ -1,0 +1,84 @@
+"""An OpenAI-compatible server, such as Ollama or llama.cpp."""
+
+import math
+import re
+
+from ...base.errors import EngineError, SchemaError, SetupError
+from ...base.messages import say
+from ...base.settings import setting
+from ..base import Call, Json
+from ..options import Options, positive
+from ..remote import RemoteEngine, common_fault, error_message, seconds_in
+from .ollama import outgrown_context
+from .translate import from_chat, to_chat
+
+DEFAULT_MAX_TOKENS = 1024
+
+
+class LocalEngine(RemoteEngine):
+    name = "local"
+    unreachable = "engine.server_down"
+    concurrency = 2
+    seconds_a_reply = 10.0
+
+    def __init__(self, base_url: str, key: str, timeout: float, temperature: float | None = None) -> None:
+        super().__init__(base_url, key, timeout, temperature)
+        if not self.base_url.endswith("/v1"):
+            raise SetupError(say("engine.no_v1", address=self.address))
+        self.max_tokens: int = math.ceil(positive("HARU_MAX_TOKENS") or DEFAULT_MAX_TOKENS)
+        self._knows_effort = True
+
+    def describe(self, model: str) -> str:
+        return say("engine.by_local", model=model)
+
+    def send(self, call: Call) -> Json:
+        chat = to_chat(call, self.max_tokens)
+        if self.temperature is not None:
+            chat.setdefault("temperature", self.temperature)
+        if not self._knows_effort:
+            chat.pop("reasoning_effort", None)
+        headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
+        response = self.request("POST", "/chat/completions", headers, chat, call.timeout)
+        body, status = self.read(response), response.status_code
+        if status == 200 and "choices" in body:
+            if context := outgrown_context(self, headers, chat, body):
+                raise EngineError(say("engine.too_long", detail=say("engine.context_size", count=context)))
+            try:
+                return from_chat(body, call)
+            except (AttributeError, LookupError, TypeError):
+                raise EngineError(say("engine.not_chat_server", address=self.address)) from None
+        message = error_message(body)
+        if status in (400, 422) and "reasoning_effort" in chat and re.search("(?i)reasoning|think", message):
+            self._knows_effort = False
+            return self.send(call)
+        raise self._fault(status, message, call.model, response.headers.get("retry-after"))
+
+    def _fault(self, status: int, message: str, model: str, retry_after: str | None) -> Exception:
+        if status in (401, 403):
+            return SetupError(say("engine.local_key", address=self.address))
+        if status in (400, 404) and re.search("(?i)model.*(not found|not exist)|invalid model", message):
+            return SetupError(say("engine.local_model", model=model, address=self.address))
+        if status in (404, 405):
+            return SetupError(say("engine.not_chat_server", address=self.address))
+        if status == 200:
+            return EngineError(say("engine.not_a_reply", address=self.address, detail=message or "JSON"))
+        if status in (400, 413) and re.search("(?i)context (size|length|window)", message):
+            return EngineError(say("engine.too_long", detail=message))
+        if status in (400, 422, 500) and re.search("(?i)schema|grammar|response_format", message):
+            return SchemaError(say("engine.schema_refused", detail=message))
+        return common_fault(status, message, seconds_in(retry_after))
+
+
+def open_engine(options: Options) -> tuple[LocalEngine, str]:
+    url, key = (
+        options.base_url or setting("HARU_BASE_URL"),
+        (options.api_key or setting("HARU_API_KEY")).strip(),
+    )
+    if not url:
+        raise SetupError(say("engine.no_url"))
+    if key and not re.fullmatch(r"[!-~]+", key):
+        raise SetupError(say("engine.placeholder", name="HARU_API_KEY"))
+    engine = LocalEngine(url, key, options.timeout or 300, options.temperature)
+    if not options.model:
+        raise SetupError(say("engine.no_model"))
+    return engine, options.model

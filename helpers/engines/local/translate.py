@@ -1,0 +1,128 @@
+"""Between Gemini's generateContent and OpenAI's chat completions."""
+
+import json
+import re
+
+from ...base.errors import SetupError
+from ...base.messages import say
+from ..base import Call, Json, reply_body
+from ..dialect import field, response_schema
+from . import tool_schema
+
+_RENAMED = {
+    "temperature": "temperature",
+    "topP": "top_p",
+    "topK": "top_k",
+    "seed": "seed",
+    "stopSequences": "stop",
+    "presencePenalty": "presence_penalty",
+    "frequencyPenalty": "frequency_penalty",
+    "responseLogprobs": "logprobs",
+    "logprobs": "top_logprobs",
+}
+_FINISH = {"length": "MAX_TOKENS", "content_filter": "SAFETY"}
+# Some templates open the tag in the prompt, and a reply that is cut off never closes it.
+_THINKING = re.compile(r'\s*(?:<think>(.*?)(?:</think>|\Z)|(?![{\["])(.*?)</think>)\s*', re.DOTALL)
+
+
+def to_chat(call: Call, max_tokens: int) -> Json:
+    config = call.config
+    _refuse_unsupported(call)
+    schema = response_schema(call)
+    system = [call.system] if call.system else []
+    # Neither Ollama nor llama.cpp shows response_format to the model. Unless the schema is in the
+    # prompt as well, no description has any effect.
+    if tool_schema.offered(call):
+        schema, guide = tool_schema.union(call, schema)
+        system.append(guide)
+    elif schema:
+        system.append(
+            "Reply with JSON that follows this JSON Schema:\n" + json.dumps(schema, ensure_ascii=False)
+        )
+    elif config.get("responseMimeType") == "application/json":
+        schema = {"type": "object"}  # llama.cpp ignores a bare "json_object"
+
+    messages = [{"role": "system", "content": "\n\n".join(system)}] if system else []
+    messages += [_message(content) for content in call.body.get("contents") or []]
+    chat: Json = {
+        "model": call.model,
+        "messages": messages,
+        "max_tokens": config.get("maxOutputTokens") or max_tokens,
+    }
+    chat |= {new: config[old] for old, new in _RENAMED.items() if old in config}
+    if schema:
+        chat["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+    thinking = config.get("thinkingConfig")
+    if not thinking or field(thinking, "thinking_budget") == 0:
+        chat["reasoning_effort"] = "none"  # on a laptop, thinking takes minutes and eats the output cap
+    return chat
+
+
+def _refuse_unsupported(call: Call) -> None:
+    config = call.config
+    found = [name for tool in call.body.get("tools") or [] for name in tool if name != "functionDeclarations"]
+    found += [
+        name
+        for content in call.body.get("contents") or []
+        for part in content.get("parts") or []
+        for name in ("inlineData", "fileData")
+        if name in part
+    ]
+    found += ["cachedContent"] if "cachedContent" in call.body else []
+    found += ["candidate_count"] if config.get("candidateCount", 1) > 1 else []
+    found += [kind for kind in config.get("responseModalities") or [] if kind != "TEXT"]
+    if config.get("responseMimeType", "text/plain") not in ("text/plain", "application/json"):
+        found.append(config["responseMimeType"])
+    if found:
+        raise SetupError(say("engine.unsupported", feature=found[0], engine="local"))
+
+
+def _message(content: Json) -> Json:
+    lines = [
+        tool_schema.as_text(part) or part.get("text") or ""
+        for part in content.get("parts") or []
+        if not part.get("thought")
+    ]
+    return {"role": "assistant" if content.get("role") == "model" else "user", "content": "\n".join(lines)}
+
+
+def from_chat(reply: Json, call: Call) -> Json:
+    choice = (reply.get("choices") or [{}])[0]
+    message = choice.get("message") or {}
+    text = message.get("content") or ""
+    if isinstance(text, list):  # some servers answer in parts
+        text = "".join(part.get("text") or "" for part in text)
+    thought = message.get("reasoning") or message.get("reasoning_content") or ""
+    if tagged := _THINKING.match(text):
+        thought, text = tagged[1] or tagged[2] or thought, text[tagged.end() :]
+
+    parts: list[Json] = []
+    if thought and field(call.config.get("thinkingConfig") or {}, "include_thoughts"):
+        parts.append({"text": thought, "thought": True})
+    if text:
+        parts.append(tool_schema.as_part(text) if tool_schema.offered(call) else {"text": text})
+    finish = "SAFETY" if message.get("refusal") else _FINISH.get(choice.get("finish_reason") or "", "STOP")
+    if finish == "STOP" and tool_schema.breaks_the_rules(call, parts):
+        parts, finish = [{"text": text}], "MALFORMED_FUNCTION_CALL"
+    body = reply_body(parts, reply.get("model") or call.model, finish)
+
+    if tokens := (choice.get("logprobs") or {}).get("content"):
+        body["candidates"][0]["logprobsResult"] = {
+            "chosenCandidates": [_token(token) for token in tokens],
+            "topCandidates": [
+                {"candidates": [_token(t) for t in token.get("top_logprobs") or []]} for token in tokens
+            ],
+        }
+    if usage := reply.get("usage"):
+        read, written = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+        thoughts = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0
+        body["usageMetadata"] = {
+            "promptTokenCount": read,
+            "candidatesTokenCount": written - thoughts,
+            "totalTokenCount": read + written,
+        } | ({"thoughtsTokenCount": thoughts} if thoughts else {})
+    return body
+
+
+def _token(token: Json) -> Json:
+    return {"token": token.get("token", ""), "logProbability": token.get("logprob")}

@@ -1,0 +1,130 @@
+"""The practice engine: rules, not a language model. It splits an inquiry into tasks, and it quotes facts.
+
+It picks the skill by the schema's shape and obeys the schema's constraints. It reads no description and no
+instruction, so nothing that it does says anything about wording.
+"""
+
+import json
+import re
+from typing import Any
+
+from ...base.errors import SetupError
+from ...base.messages import say
+from ..base import Call, Engine, Json, reply_body
+from ..dialect import response_schema
+from ..options import Options
+from .rules import Task, split
+
+_FACT = re.compile(r"^\[([^\]\s]+)\] (.+)$", re.MULTILINE)
+_LABEL = re.compile(r"(?:^|[.!?]\s)\s*[^\s:.]{1,12}(?: [^\s:.]{1,12})?:\s+(?=\S)", re.MULTILINE)
+_BYTES_PER_TOKEN = 4
+
+
+class PracticeEngine(Engine):
+    name = "practice"
+    no_verdict = "verdict.practice"
+
+    def estimates_tokens(self, reply: Json) -> bool:
+        return True
+
+    def describe(self, model: str) -> str:
+        return say("engine.by_practice")
+
+    def send(self, call: Call) -> Json:
+        if call.body.get("tools"):
+            raise SetupError(say("engine.practice_tools"))
+        schema = response_schema(call)
+        if schema:
+            text = json.dumps(_answer(schema, call.prompt), ensure_ascii=False)
+        elif call.config.get("responseMimeType") == "application/json":
+            text = json.dumps({"placeholder": say("engine.practice_text")}, ensure_ascii=False)
+        else:
+            text = say("engine.practice_text")
+
+        written, finish = text.encode(), "STOP"
+        if (cap := call.config.get("maxOutputTokens")) and len(written) > cap * _BYTES_PER_TOKEN:
+            written, finish = written[: cap * _BYTES_PER_TOKEN], "MAX_TOKENS"
+        read = len(json.dumps(call.body, ensure_ascii=False).encode(errors="replace")) // _BYTES_PER_TOKEN
+        wrote = len(written) // _BYTES_PER_TOKEN
+        usage = {"promptTokenCount": read, "candidatesTokenCount": wrote, "totalTokenCount": read + wrote}
+        return reply_body([{"text": written.decode(errors="ignore")}], "practice", finish) | {
+            "usageMetadata": usage
+        }
+
+
+def open_engine(options: Options) -> tuple[PracticeEngine, str]:
+    return PracticeEngine(), "practice"
+
+
+def _plain(schema: Json) -> Json:
+    """The first branch of a union that is not null."""
+    branches = schema.get("anyOf") or schema.get("oneOf") or [schema]
+    return next((branch for branch in branches if branch.get("type") != "null"), schema)
+
+
+def _fields(schema: Json) -> dict[str, Json]:
+    return {name: _plain(inner) for name, inner in schema.get("properties", {}).items()}
+
+
+def _answer(schema: Json, prompt: str) -> Any:
+    schema = _plain(schema)
+    fields = _fields(schema)
+    texts = [name for name, f in fields.items() if f.get("type") == "string" and "enum" not in f]
+    lists = [name for name, f in fields.items() if f.get("items", {}).get("type") == "string"]
+    if texts and lists and (facts := _FACT.findall(prompt)):
+        quoted = {texts[0]: "\n".join(text for _, text in facts), lists[0]: [name for name, _ in facts]}
+        return {name: _fit(inner, quoted.get(name)) for name, inner in fields.items()}
+    if fields:
+        return {name: _answer(inner, prompt) for name, inner in fields.items()}
+    if any("enum" in f for f in _fields(_plain(schema.get("items", {}))).values()):
+        label = _LABEL.search(prompt)  # a prompt that introduces the inquiry does so as "something: ..."
+        return _plan(schema, prompt[label.end() :] if label else prompt)
+    return _fit(schema)
+
+
+def _plan(schema: Json, inquiry: str) -> list[Json]:
+    fields = _fields(_plain(schema["items"]))
+    choices = {name: split(inquiry, f["enum"]) for name, f in fields.items() if "enum" in f}
+    kind = max(choices, key=lambda name: len(choices[name]))
+    tasks = choices[kind][: schema.get("maxItems")]
+    tasks += [Task(fields[kind]["enum"][-1], _placeholder(), False)] * (
+        schema.get("minItems", 0) - len(tasks)
+    )
+
+    def having(json_type: str, usual: str) -> list[str]:
+        names = [name for name, f in fields.items() if f.get("type") == json_type and "enum" not in f]
+        return [usual] if usual in names else names
+
+    rows = []
+    for task in tasks:
+        known: Json = {kind: task.kind}
+        known |= dict.fromkeys(having("string", "instruction"), task.instruction)
+        known |= dict.fromkeys(having("boolean", "depends_on_previous"), task.depends)
+        rows.append({name: _fit(inner, known.get(name)) for name, inner in fields.items()})
+    return rows
+
+
+def _placeholder() -> str:
+    return say("engine.practice_field")
+
+
+def _fit(schema: Json, value: Any = None) -> Any:
+    """`value`, or a placeholder, within the schema's constraints."""
+    schema = _plain(schema)
+    kind = schema.get("type")
+    if options := schema.get("enum") or ([schema["const"]] if "const" in schema else []):
+        return value if value in options else options[0]
+    if kind == "object":
+        return {name: _fit(inner) for name, inner in _fields(schema).items()}
+    if kind == "array":
+        items = [*(value or [])][: schema.get("maxItems")]
+        items += [None] * (schema.get("minItems", 0) - len(items))
+        return [_fit(schema.get("items", {}), item) for item in items]
+    if kind == "boolean":
+        return bool(value)
+    if kind in ("integer", "number"):
+        number = min(max(0, schema.get("minimum", 0)), schema.get("maximum", float("inf")))
+        return int(number) if kind == "integer" else number
+    if "pattern" in schema or "format" in schema:
+        raise SetupError(say("engine.unsupported", feature="pattern / format", engine="practice"))
+    return str(value or _placeholder())[: schema.get("maxLength")].ljust(schema.get("minLength", 0), ".")

@@ -1,0 +1,140 @@
+"""The recording format: a folder with one readable JSON file for each exchange.
+
+A file is written under a temporary name and then renamed, so a kill leaves no half of one, and its name is
+unique, so kernels need no lock. The name starts with the request's key, so a lookup reads no other file.
+A finished folder can be packed: the same entries, one a line, in one compressed file.
+"""
+
+import gzip
+import hashlib
+import json
+import threading
+import time
+import uuid
+import zlib
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from ...base.errors import SetupError
+from ...base.messages import say
+from ..base import Call, Engine, Json
+from ..scope import current_scope
+
+FORMAT = "haru-recording"
+VERSION = 1
+PACK = "replies.jsonl.gz"
+_FIELDS = {"model": str, "date": str, "request": dict, "response": dict}
+
+
+def key_of(body: Json, sample: str) -> str:
+    # Keys are not sorted: the order of a schema's fields is part of what the model is asked.
+    return hashlib.sha256(json.dumps([body, sample]).encode("ascii")).hexdigest()[:20]
+
+
+def load(path: Path) -> Json:
+    with _reading(path):
+        return _checked(json.loads(path.read_text(encoding="utf-8-sig")), path)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
+        raise SetupError(say("engine.recording_damaged", path=path, detail=error)) from None
+
+
+def _checked(entry: Json, path: Path) -> Json:
+    if entry["format"] == FORMAT and entry["version"] > VERSION:
+        raise SetupError(say("core.store_newer", path=path, found=entry["version"], known=VERSION))
+    if entry["format"] != FORMAT or not all(isinstance(entry[name], kind) for name, kind in _FIELDS.items()):
+        raise ValueError("not a recording")
+    return entry
+
+
+class Recordings:
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self._asking: dict[str, threading.Lock] = {}
+
+    def files(self, key: str = "[0-9a-f]" * 20) -> list[Path]:
+        """The unpacked recordings of one request, oldest first; with no key, all of them."""
+        return sorted(self.folder.glob(f"{key}-*.json"))
+
+    @cached_property
+    def _packed(self) -> dict[str, list[Json]]:
+        found: dict[str, list[Json]] = {}
+        if (path := self.folder / PACK).exists():
+            with _reading(path):
+                for line in gzip.decompress(path.read_bytes()).splitlines():
+                    entry = _checked(json.loads(line), path)
+                    found.setdefault(key_of(entry["request"], entry["sample"]), []).append(entry)
+        return found
+
+    def entries(self) -> list[Json]:
+        """All that can be read. One damaged file is reported when its request comes up."""
+        found, files = [entry for entries in self._packed.values() for entry in entries], self.files()
+        for path in files:
+            with suppress(SetupError):
+                found.append(load(path))
+        return found or [load(path) for path in files]
+
+    def find(self, call: Call) -> list[Json]:
+        key = key_of(call.body, current_scope().sample)
+        entries = [*self._packed.get(key, ()), *map(load, self.files(key))]
+        return [entry for entry in entries if entry["model"] == call.model]
+
+    def once(self, call: Call, engine: Engine, ask: Callable[[], Json]) -> Json:
+        """The recorded reply, or else `ask`, which records one. Threads with the same request share a reply."""
+        with self._asking.setdefault(key_of(call.body, current_scope().sample), threading.Lock()):
+            kept = [entry for entry in self.find(call) if entry.get("temperature") == engine.temperature]
+            return kept[0]["response"] if kept else ask()
+
+    def pack(self, keys: Container[str] | None = None) -> None:
+        """Make the folder one file. With `keys`, leave out the requests that nothing makes any more."""
+        files = self.files()
+        entries = [*(entry for entries in self._packed.values() for entry in entries), *map(load, files)]
+        kept = [e for e in entries if keys is None or key_of(e["request"], e["sample"]) in keys]
+        self._write(PACK, gzip.compress("".join(json.dumps(e) + "\n" for e in kept).encode(), mtime=0))
+        for path in files:
+            path.unlink()
+        del self._packed
+
+    def prepare(self) -> None:
+        """Fail now, and not after a request has been spent on a reply that cannot be kept."""
+        self._write(".probe", b"", keep=False)
+
+    def save(self, call: Call, reply: Json, engine: Engine) -> None:
+        sample = current_scope().sample
+        entry = {
+            "format": FORMAT,
+            "version": VERSION,
+            "engine": engine.name,
+            "model": call.model,
+            **({} if engine.temperature is None else {"temperature": engine.temperature}),
+            "date": datetime.now(UTC).isoformat(timespec="seconds"),
+            "sample": sample,
+            "request": call.body,
+            "status": 200,
+            "response": reply,
+        }
+        name = f"{key_of(call.body, sample)}-{time.time_ns():x}{uuid.uuid4().hex[:4]}.json"
+        text = engine.redact(json.dumps(entry, ensure_ascii=False, indent=1)) + "\n"
+        self._write(name, text.encode("utf-8", "backslashreplace"))
+
+    def _write(self, name: str, data: bytes, keep: bool = True) -> None:
+        draft = self.folder / f".{uuid.uuid4().hex}.tmp"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(data)
+            if keep:
+                draft.replace(self.folder / name)
+            else:
+                draft.unlink()
+        except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
+            raise SetupError(say("engine.cannot_record", path=self.folder, detail=error.strerror)) from None

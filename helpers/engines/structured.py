@@ -1,0 +1,77 @@
+"""One structured call, and the reason when its reply cannot be used."""
+
+from typing import TypeVar
+
+from google.genai import types
+from pydantic import BaseModel, ValidationError
+
+from ..base.checks import is_model
+from ..base.errors import CourseError, InputError, ReplyError, SchemaError
+from ..base.messages import say
+from . import LLM
+from .scope import measure
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def ask(llm: LLM, contents: str, schema: type[Shape], system: str | None = None) -> Shape:
+    if not is_model(schema):
+        raise SchemaError(say("reply.not_a_model", kind=repr(schema)[:80]))
+    if not isinstance(system, str | None):
+        raise InputError(say("reply.system_not_text", kind=type(system).__name__))
+    with measure() as cost:
+        try:
+            response = llm.client.models.generate_content(
+                model=llm.model,
+                contents=contents,
+                config=types.GenerateContentConfig(
+                    system_instruction=system or None,
+                    response_mime_type="application/json",
+                    response_schema=schema,
+                    # There are no tools, and the SDK's tool loop copies the config on every call.
+                    automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+                ),
+            )
+        except CourseError:
+            raise
+        except Exception as error:
+            # The SDK refuses schemas with half a dozen exception types. Whether it sent anything tells more.
+            if cost.requests:
+                raise ReplyError(say("reply.unreadable", detail=_detail(error))) from error
+            raise SchemaError(say("reply.schema", name=schema.__name__, detail=_detail(error))) from error
+    return parsed_or_raise(response, schema)
+
+
+def parsed_or_raise(response: types.GenerateContentResponse, schema: type[Shape]) -> Shape:
+    """`response.parsed`, or a ReplyError that says why it is None."""
+    if isinstance(response.parsed, schema):
+        return response.parsed
+    candidate = response.candidates[0] if response.candidates else None
+    finish = candidate.finish_reason.value if candidate and candidate.finish_reason else "STOP"
+    block = response.prompt_feedback.block_reason if response.prompt_feedback else None
+    parts = (candidate.content.parts if candidate and candidate.content else None) or []
+    text = "".join(part.text or "" for part in parts if not part.thought)
+    if finish == "MAX_TOKENS":
+        raise ReplyError(say("reply.cut_off" if text else "reply.cut_off_thinking"), "cut_off", text)
+    if block or finish != "STOP":
+        raise ReplyError(say("reply.blocked", reason=block.value if block else finish), "blocked", text)
+    if not text.strip():
+        raise ReplyError(say("reply.empty"), "empty", text)
+    try:
+        return schema.model_validate_json(text)
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "json_invalid":
+            key = "reply.fenced" if text.lstrip().startswith("```") else "reply.not_json"
+            raise ReplyError(say(key, start=text.strip()[:60]), "not_json", text) from None
+        message = say("reply.invalid", name=schema.__name__, detail=_detail(error))
+        raise ReplyError(message, "invalid", text) from None
+
+
+def _detail(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        where = ".".join(str(part) for part in first["loc"])
+        allowed = first.get("ctx", {}).get("expected") if first["type"] in ("enum", "literal_error") else None
+        why = say("reply.allowed", values=allowed.replace("' or '", "', '")) if allowed else first["msg"]
+        return f"{where}: {why} ({repr(first['input'])[:60]})"
+    return f"{type(error).__name__}: {str(error)[:200]}"

@@ -1,0 +1,1 @@
+"""Does rewording a description change the plans?"""

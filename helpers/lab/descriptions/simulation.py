@@ -1,0 +1,116 @@
+"""How often an experiment of a given size finds a gain that is really there. Random numbers, and no model.
+
+Each simulated inquiry has its own chance of a correct plan, drawn from a beta distribution that gives the
+chosen accuracy and the chosen disagreement between two identical runs. B always gets a random share of the
+inquiries right and is A on the rest. (A gain spread thinly over all inquiries would make repeats look better.)
+Each simulated experiment is judged by the test that `compare` uses.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from ...base.cards import Card, Displayable, Table, Text
+from ...base.checks import whole_number
+from ...base.errors import InputError
+from ...base.messages import say
+from ..trials import stats
+
+if TYPE_CHECKING:
+    from ...base.charts import Chart
+
+
+@dataclass(frozen=True)
+class Power(Displayable):
+    found: Mapping[int, Mapping[float, float]]  # inquiries -> true gain -> share of experiments with p < 0.05
+    repeats: int
+    baseline: float
+    disagreement: float
+    runs: int
+
+    @property
+    def gains(self) -> list[float]:
+        return list(next(iter(self.found.values())))
+
+    def card(self) -> Card:
+        headers = [say("power.inquiries"), say("view.requests"), *map(_label, self.gains)]
+        rows = [
+            [size, 2 * size * self.repeats, *(f"{share:.0%}" for share in shares.values())]
+            for size, shares in self.found.items()
+        ]
+        assumed = say(
+            "power.assumed",
+            baseline=self.baseline,
+            disagreement=self.disagreement,
+            repeats=self.repeats,
+            runs=self.runs,
+        )
+        return Card(say("power.title"), [Table(headers, rows), Text(assumed)], say("power.source"))
+
+    def chart(self) -> "Chart":
+        from matplotlib.ticker import PercentFormatter
+
+        from ...base.charts import BLUE, GREEN, GREY, ORANGE, RED, Chart, figure
+
+        colours = (GREY, BLUE, ORANGE, GREEN, RED)
+        with figure(7.6, 3.6) as drawn:
+            panel = drawn.subplots()
+            for number, gain in enumerate(self.gains):
+                shares = [shares[gain] for shares in self.found.values()]
+                look: Any = {"color": colours[number % 5], "marker": "xos^D"[number % 5]}
+                panel.plot(list(self.found), shares, label=_label(gain), **look)
+            panel.set(xlabel=say("power.inquiries"), xticks=list(self.found), ylim=(-0.03, 1.03))
+            panel.set_title(say("power.title"), loc="left", fontsize=10.5)
+            panel.yaxis.set_major_formatter(PercentFormatter(1))
+            drawn.legend(loc="outside right center", frameon=False, reverse=True)
+            drawn.supxlabel(say("power.source"), x=0.01, ha="left", fontsize=9, color="#555555")
+            return Chart.of(drawn, str(self))
+
+
+def simulate_power(
+    sizes: int | Iterable[int] = (20, 40, 80, 160, 240),
+    *,
+    gains: float | Iterable[float] = (0.0, 0.05, 0.10, 0.20),
+    repeats: int = 1,
+    baseline: float = 0.75,
+    disagreement: float = 0.11,
+    runs: int = 400,
+    seed: int = 0,
+) -> Power:
+    """Simulate `runs` experiments for each number of inquiries and each true gain in accuracy."""
+    import numpy as np
+
+    counts = sorted({whole_number("sizes", size, 1, 2000) for size in _each(sizes)})
+    repeats, runs = whole_number("repeats", repeats, 1, 50), whole_number("runs", runs, 1, 20_000)
+    baseline = _share("baseline", baseline, 0.01, 0.99)
+    most = 2 * baseline * (1 - baseline)  # reached when every inquiry is equally hard
+    disagreement = _share("disagreement", disagreement, 0.001, most)
+    true_gains = [_share("gains", gain, 0, 1 - baseline) for gain in _each(gains)]
+    weight = disagreement / max(most - disagreement, 1e-9)
+    draw = np.random.RandomState(whole_number("seed", seed, 0))  # the generator whose stream NumPy has frozen
+
+    found: dict[int, dict[float, float]] = {}
+    for size in counts:
+        chances = draw.beta(weight * baseline, weight * (1 - baseline), (runs, size))
+        before = draw.binomial(repeats, chances)
+        for gain in true_gains:
+            mended = draw.random_sample(chances.shape) < gain / (1 - baseline)
+            after = draw.binomial(repeats, np.where(mended, 1, chances))
+            alarms = sum(stats.sign_flip(row[row != 0].tolist()) < stats.ALPHA for row in after - before)
+            found.setdefault(size, {})[gain] = alarms / runs
+    return Power(found, repeats, baseline, disagreement, runs)
+
+
+def _each(value: Any) -> list[Any]:
+    return (list(value) if isinstance(value, Iterable) else []) or [value]
+
+
+def _share(name: str, value: Any, low: float, high: float) -> float:
+    if not isinstance(value, Real) or not low <= float(value) <= high + 1e-9:
+        raise InputError(say("power.bad_share", name=name, value=repr(value)[:40], low=low, high=high))
+    return float(value)
+
+
+def _label(gain: float) -> str:
+    return say("power.gain", points=f"{gain * 100:.3g}") if gain else say("power.no_gain")

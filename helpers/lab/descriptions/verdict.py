@@ -1,0 +1,73 @@
+"""A tested difference in plain words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...base.messages import say
+from ..trials import stats
+from ..trials.analysis import Contrast
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How one measure's numbers are written."""
+
+    rate: bool
+    digits: int = 1
+
+    def value(self, number: float | None) -> str:
+        if number is None:
+            return "–"
+        return f"{number:.0%}" if self.rate else f"{number:,.{self.digits}f}"
+
+    def gap(self, number: float | None, sign: str = "+") -> str:
+        if number is None:
+            return "–"
+        if self.rate:
+            return say("verdict.points", number=f"{number * 100:{sign}z.0f}")
+        return f"{number:{sign}z,.{self.digits}f}"
+
+    def span(self, ends: tuple[float, float] | None, gap: bool = False) -> str:
+        write = self.gap if gap else self.value
+        return say("verdict.span", low=write(ends[0]), high=write(ends[1])) if ends else "–"
+
+
+def verdict_of(contrasts: Sequence[Contrast], baseline: str, measure: str, scale: Scale) -> str:
+    tested = [contrast for contrast in contrasts if contrast.tested]
+    lines = [_sentence(contrast, baseline, measure, scale) for contrast in tested]
+    if len(tested) > 1:
+        lines.append(say("verdict.holm", count=len(tested)))
+    return "\n".join(lines)
+
+
+def _sentence(contrast: Contrast, baseline: str, measure: str, scale: Scale) -> str:
+    words: dict[str, Any] = {
+        "a": baseline,
+        "b": contrast.variant,
+        "measure": measure,
+        "count": len(contrast.pairs),
+    }
+    if contrast.p_value is None:
+        return say("verdict.no_pairs", **words)
+    before, after = contrast.means
+    figures = say(
+        "verdict.figures",
+        before=scale.value(before),
+        after=scale.value(after),
+        gap=scale.gap(contrast.difference),
+        p=stats.p_text(contrast.p_value),
+        **words,
+    )
+    if contrast.control:
+        return say("verdict.control_found" if contrast.found else "verdict.control", figures=figures, **words)
+    if contrast.found:
+        return say("verdict.up" if after > before else "verdict.down", figures=figures, **words)
+    effect = stats.detectable_effect(contrast.differences, tests=contrast.tests, rate=scale.rate)
+    if len(contrast.pairs) < (needed := stats.fewest_pairs(contrast.tests)):
+        reach = say("verdict.too_few", needed=needed)
+    elif effect is None:
+        reach = say("verdict.nothing_moved")
+    else:
+        reach = say("verdict.reach", effect=scale.gap(effect, sign=""))
+    return f"{say('verdict.cannot_tell', figures=figures, **words)} {reach}"

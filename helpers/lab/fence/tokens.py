@@ -1,0 +1,142 @@
+"""Token by token: what the model wanted to write, and what the schema let it write."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from google.genai import types
+
+from ...base.checks import clean_inquiry, whole_number
+from ...base.errors import InputError, ReplyError
+from ...base.messages import say
+from ...engines import LLM, current
+from ...engines.base import Call, Json
+from ...engines.dialect import response_schema
+from .arms import known_arm, send
+from .grammar import FRAGMENT, can_start
+
+MAX_TOKENS = 64
+_WIDE = re.compile(r"[^\x00-\x7f]+")
+
+Choice = tuple[str, float]  # a token, and the probability that the model gave it
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One token, or the byte tokens that only make characters together."""
+
+    text: str
+    count: int  # of tokens
+    written: Choice  # the first of them
+    wishes: tuple[Choice, ...]  # the model's likeliest tokens there, best first
+    # "blocked": the first wish breaks the schema. "passed_over": a first wish was not taken, and the schema
+    # cannot be shown to be why. Servers also penalise repeats, so a difference alone proves nothing.
+    fate: Literal["wanted", "blocked", "passed_over"]
+
+
+@dataclass(frozen=True, repr=False)
+class TokenPicture:
+    pieces: tuple[Piece, ...]
+    title: str
+    source: str
+    cut_off: bool
+
+    @property
+    def blocked(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.fate == "blocked"]
+
+    def __repr__(self) -> str:
+        lines = [
+            say("tokens.instead", wanted=_quoted(piece.wishes[0]), written=_quoted(piece.written))
+            for piece in self.blocked
+        ]
+        text = "".join(piece.text for piece in self.pieces)
+        return "\n".join([self.title, text, *(lines or [say("tokens.none_blocked")]), self.source])
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from .token_chart import draw
+
+        return draw(self)._repr_mimebundle_()
+
+
+def token_picture(
+    question: str, llm: LLM | None = None, *, arm: str = "enum", max_tokens: int = MAX_TOKENS
+) -> TokenPicture:
+    """Make one of `measure_fence`'s four requests with log-probabilities, and picture the start of the reply.
+
+    It takes a server that reports the probabilities from before the schema's mask, as Ollama does.
+    """
+    question, arm, llm = clean_inquiry(question), known_arm(arm), current(llm)
+    max_tokens = whole_number("max_tokens", max_tokens, 1, 400)
+    if not llm.real:
+        raise InputError(say("tokens.unreal"))
+    # Temperature 0 keeps chance out of which token is taken.
+    response = send(
+        llm, arm, question, max_output_tokens=max_tokens, temperature=0, response_logprobs=True, logprobs=3
+    )
+    candidate = response.candidates[0] if response.candidates else types.Candidate()
+    found = candidate.logprobs_result
+    if not (found and found.chosen_candidates and found.top_candidates):
+        raise ReplyError(say("tokens.no_logprobs"), "empty", response.text or "")
+    written = [_choice(token) for token in found.chosen_candidates]
+    wishes = [tuple(map(_choice, top.candidates or ())) for top in found.top_candidates]
+    schema = response_schema(Call(llm.model, llm.last.request)) or (
+        {"type": "object"} if arm == "json" else None
+    )
+    pieces = cut_into_pieces(response.text or "", written, wishes, schema)
+    title = f"{say(f'fence.arm_{arm}')} · {question}"
+    return TokenPicture(pieces, title, llm.source, candidate.finish_reason == types.FinishReason.MAX_TOKENS)
+
+
+def cut_into_pieces(
+    text: str, written: list[Choice], wishes: list[tuple[Choice, ...]], schema: Json | None
+) -> tuple[Piece, ...]:
+    wishes = wishes + [()] * (len(written) - len(wishes))
+    # A byte token comes with its bytes lost. But tokens and text have the same ASCII, so the runs of other
+    # characters pair up in order. A reply that is cut off mid-character may lack the last run.
+    runs = iter(_WIDE.findall(text))
+    pieces: list[Piece] = []
+    before = ""
+    for group in _joined([token for token, _ in written]):
+        raw = "".join(written[i][0] for i in group)
+        whole = _WIDE.sub(lambda run: next(runs, run[0]), raw)
+        for part in [group] if FRAGMENT in raw else [[i] for i in group]:
+            shown, first = whole if FRAGMENT in raw else written[part[0]][0], part[0]
+            passed = [i for i in part if wishes[i] and wishes[i][0][1] > written[i][1] * 1.0001]
+            fate: Any = "passed_over" if passed else "wanted"
+            # If the text so far is already outside the schema, the server is not enforcing it.
+            if schema and first in passed and can_start(before + shown, schema):
+                fate = fate if can_start(before + wishes[first][0][0], schema) else "blocked"
+            pieces.append(Piece(shown, len(part), written[first], wishes[first], fate))
+            before += shown
+    return tuple(pieces)
+
+
+def _joined(tokens: list[str]) -> list[list[int]]:
+    """The tokens' positions, grouped so that no run of non-ASCII characters crosses two groups."""
+    groups: list[list[int]] = []
+    for i, token in enumerate(tokens):
+        if i and not tokens[i - 1][-1:].isascii() and not token[:1].isascii():
+            groups[-1].append(i)
+        else:
+            groups.append([i])
+    return groups
+
+
+def _choice(token: types.LogprobsResultCandidate) -> Choice:
+    return token.token or "", math.exp(min(token.log_probability or 0.0, 0.0))
+
+
+def spelled(token: str) -> str:
+    """A token as it can be read: white space made visible, and lost bytes called what they are."""
+    visible = token.replace(" ", "·").replace("\n", "↵").replace("\t", "→")
+    return re.sub(f"{FRAGMENT}+", lambda _: say("tokens.fragment"), visible)
+
+
+def percent(chance: float) -> str:
+    return f"{chance:.0%}" if chance >= 0.01 else f"{chance:.1%}" if chance >= 0.001 else "<0.1%"
+
+
+def _quoted(choice: Choice) -> str:
+    return f"{spelled(choice[0])} ({percent(choice[1])})"

@@ -1,0 +1,111 @@
+"""Saving rows for a spreadsheet or another program. Text stays text, whatever it begins with."""
+
+import codecs
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from ...base.checks import value_of
+from ...base.errors import InputError
+from ...base.messages import say
+from .columns import FORMULA
+
+Rows = Sequence[Mapping[str, Any]]
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def write_rows(rows: Rows, path: str | Path) -> Path:
+    """Write a .csv, .xlsx or .jsonl file. If that fails, a file already there is left as it was."""
+    target = Path(path).expanduser()
+    data = rows_as_bytes(rows, target.suffix)
+    draft = target.with_name(f".{uuid4().hex}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(target)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise InputError(say("files.cannot_write", path=target, detail=error.strerror)) from error
+    return target
+
+
+def rows_as_bytes(rows: Rows, suffix: str) -> bytes:
+    writers: dict[str, Callable[[Rows], bytes]] = {".csv": _csv, ".xlsx": _xlsx, ".jsonl": _jsonl}
+    if suffix.lower() not in writers:
+        raise InputError(say("files.export_format", suffix=suffix))
+    return writers[suffix.lower()](rows)
+
+
+def _plain(value: Any) -> Any:
+    """The value in JSON's types."""
+    value = value_of(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if hasattr(value, "tolist"):  # numpy's numbers and arrays
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(_plain, value), key=str)
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if value is None or isinstance(value, int | float):
+        return value
+    return str(value).encode("utf-8", "replace").decode("utf-8")  # half an emoji cannot be encoded
+
+
+def _grid(rows: Rows) -> list[list[Any]]:
+    def cell(value: Any) -> Any:
+        value = _plain(value)
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return [list(map(cell, names)), *([cell(row.get(name)) for name in names] for row in rows)]
+
+
+def _csv(rows: Rows) -> bytes:
+    # CSV has no cell types, so a leading apostrophe is the only way to mark text.
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in cells]
+        for cells in _grid(rows)
+    )
+    return codecs.BOM_UTF8 + text.getvalue().encode("utf-8")  # without the mark, Korean Excel assumes CP949
+
+
+def _xlsx(rows: Rows) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        made = WriteOnlyCell(sheet, _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
+        made.data_type = "s"  # openpyxl takes a leading = for a formula
+        if FORMULA.match(value):
+            made.quotePrefix = True  # and Excel would, once the cell is edited
+        return made
+
+    for cells in _grid(rows):
+        sheet.append([cell(value) for value in cells])
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def _jsonl(rows: Rows) -> bytes:
+    return "".join(json.dumps(_plain(row), ensure_ascii=False) + "\n" for row in rows).encode("utf-8")

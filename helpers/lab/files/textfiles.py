@@ -1,0 +1,145 @@
+"""CSV, TSV, JSON Lines and one-a-line text, as rows."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from ...base.errors import InputError
+from ...base.messages import say
+from .columns import (
+    FORMULA,
+    HEAD,
+    LABELS,
+    MAX_BYTES,
+    MAX_LINES,
+    MAX_ROWS,
+    Choice,
+    Grid,
+    Row,
+    filled,
+    find_header,
+    key,
+)
+from .decoding import decode
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\r?\n|[\r\n])|[^\r\n]+")  # str.splitlines would also split at U+2028
+_DELIMITERS = "\t,;|"
+_WHOLE_LINE = "\x1f"  # as a delimiter: a one-column file's commas belong to its text
+
+
+def read_text(data: bytes, suffix: str, column: Choice) -> Grid:
+    text, encoding = decode(data)
+    if fence := re.match(r"\s*```\w*", text):  # pasted from a chat
+        text = text[fence.end() :].rstrip().removesuffix("```")
+    if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
+        return _json_grid(text, encoding)
+    if re.match(r"(?i)\s*<(!doctype|\?xml|html|table|meta)", text):  # what many sites call an .xls download
+        raise InputError(say("files.other_format"))
+    tabular = suffix in (".csv", ".tsv")
+    delimiter = _delimiter(text, column, tabular)
+    if delimiter is None:
+        grid = Grid.of(((n, [line]) for n, line in enumerate(_lines(text), 1)), encoding, column)
+        grid.one_a_line = True
+        return grid
+    grid = Grid.of(_records(text, delimiter), encoding, column)
+    grid.delimited = True
+    return grid
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (found[0] for found in _LINE.finditer(text))
+
+
+def _delimiter(text: str, column: Choice, tabular: bool) -> str | None:
+    """The one that reveals a header; failing that, one that splits the rows evenly. None for plain lines."""
+    if declared := re.match(r'"?sep=([^\w"\r\n])"?[,;\t]*[\r\n]', text):
+        return declared[1]
+    named: dict[str, int] = {}
+    even: list[str] = []
+    for delimiter in _DELIMITERS + _WHOLE_LINE:
+        head: list[Row] = []
+        with suppress(InputError):  # quotes that make no sense with one delimiter may with another
+            head.extend(islice((row for row in _records(text[:200_000], delimiter) if filled(row[1])), HEAD))
+        widths = Counter(len(cells) for _, cells in head if len(cells) > 1)
+        splits = max(widths.values(), default=0) > max(1, 0.6 * len(head))
+        header = find_header(head, column)
+        if header and (tabular or splits or delimiter in ("\t", _WHOLE_LINE)):
+            named[delimiter] = len(header[1])
+        if splits and (tabular or delimiter == "\t"):
+            even.append(delimiter)
+    if named:
+        best = max(named, key=lambda delimiter: named[delimiter])
+        return best if named[best] > 1 else _WHOLE_LINE
+    return even[0] if even else _WHOLE_LINE if tabular else None
+
+
+def _records(text: str, delimiter: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))  # one long cell should not cost the file
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        for line in _lines(text):
+            taken.append(line)
+            if len(taken) > MAX_ROWS:  # no cell has so many lines
+                raise csv.Error
+            yield line
+
+    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    for number in range(1, MAX_LINES + 2):
+        taken.clear()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            # A lenient reader would let one stray quotation mark swallow every row up to the next.
+            if len(taken) > 1 or taken[0].count('"') % 2:
+                raise InputError(say("files.open_quote", row=number, start=taken[0].strip()[:40])) from None
+            loose = csv.reader(taken[:], delimiter=delimiter, skipinitialspace=True)
+            cells = taken[:] if delimiter == _WHOLE_LINE else next(loose)
+        yield number, [c[1:] if c[:1] == "'" and FORMULA.match(c, 1) else c for c in cells]
+
+
+def _json_grid(text: str, encoding: str) -> Grid:
+    records = _json_records(text)
+    head = list(islice(records, HEAD))
+    names = {
+        key(name): name for _, record in head if isinstance(record, dict) for name in islice(record, 200)
+    }
+    names = (names or {"text": "text"}) | {label: label for label in LABELS if label not in names}
+
+    def cells(record: Any) -> list[Any]:
+        if not isinstance(record, dict):
+            return [record]
+        values = {key(name): value for name, value in record.items()}
+        return [values.get(name) for name in names]
+
+    header = (0, list(names.values()))
+    rows = ((number, cells(record)) for number, record in chain(head, records))
+    return Grid([header], rows, encoding, header, keyed=True)
+
+
+def _json_records(text: str) -> Iterator[tuple[int, Any]]:
+    """Values one after another, or in one array. They need not keep to a line each."""
+    decoder = json.JSONDecoder(strict=False)
+    gap = re.compile(r"[\s,\ufeff]*")
+    opening = re.match(r"\s*\[", text)
+    at = opening.end() if opening else 0
+    line, counted = 1, 0
+    while (at := gap.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        if opening and text[at] == "]" and not text[at + 1 :].strip():
+            return
+        line += text.count("\n", counted, at) or text.count("\r", counted, at)
+        counted = at
+        try:
+            record, at = decoder.raw_decode(text, at)
+        except (ValueError, RecursionError):
+            raise InputError(
+                say("files.bad_json", line=line, start=text[at : at + 40].splitlines()[0])
+            ) from None
+        yield line, record

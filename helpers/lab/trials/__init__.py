@@ -1,0 +1,1 @@
+"""Running, storing and counting trials, whatever they ask."""

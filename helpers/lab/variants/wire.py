@@ -1,0 +1,129 @@
+"""What a variant would really send, and how two variants differ there. Nothing here reaches a server."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ...base.cards import Block, Card, Displayable, Table, Text
+from ...base.errors import ReplyError
+from ...base.messages import say
+from ...engines import LLM, scripted
+from ...engines.base import Call, Json
+from ...engines.dialect import response_schema
+from ...engines.scope import scope
+from ...engines.scripted import ScriptedEngine
+from ...engines.structured import ask
+from .edits import Variant, as_variant
+from .outline import Slot, slots
+
+
+@cache
+def _unconnected() -> LLM:
+    return scripted()
+
+
+def request_body(variant: Variant, llm: LLM | None = None) -> Json:
+    """The body that the SDK builds for this variant, with {question} where the inquiry goes."""
+    catcher = ScriptedEngine([""])
+    with scope(stand_in=catcher, meters=(), stop=None), suppress(ReplyError):
+        ask(
+            llm or _unconnected(), str(variant.prompt), variant.schema, variant.system and str(variant.system)
+        )
+    return catcher.calls[0].body
+
+
+def flatten(body: Json) -> dict[str, Any]:
+    """A request as places and values, such as "tasks[].instruction.description"."""
+
+    def walk(node: Json, path: str) -> Iterator[tuple[str, Any]]:
+        for key, value in node.items():
+            if key == "properties":
+                yield f"{path}.(order)".lstrip("."), list(value)
+                for name, inner in value.items():
+                    yield from walk(inner, f"{path}.{name}")
+            elif key == "items":
+                yield from walk(value, f"{path}[]")
+            elif key == "anyOf":
+                for number, branch in enumerate(value):
+                    yield from walk(branch, f"{path}|{number}" if number else path)
+            else:
+                yield f"{path}.{key}".lstrip("."), value
+
+    call = Call("", body)
+    return {"(system)": call.system or None, "(prompt)": call.prompt} | dict(
+        walk(response_schema(call) or {}, "")
+    )
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    before: Any  # None: not sent
+    after: Any
+
+
+@dataclass(frozen=True)
+class RequestDiff(Displayable):
+    changes: tuple[Change, ...]
+    warnings: tuple[str, ...]  # one for each edit that never reaches the model
+    names: tuple[str, str] = ("A", "B")
+
+    @property
+    def same(self) -> bool:
+        return not self.changes
+
+    def blocks(self) -> list[Block]:
+        rows = [[change.path, _shown(change.before), _shown(change.after)] for change in self.changes]
+        found = Table([say("lab.where"), *self.names], rows) if rows else Text(say("lab.same_request"))
+        return [found, *(Text(f"⚠ {warning}", "strong") for warning in self.warnings)]
+
+    def card(self) -> Card:
+        title = say("lab.diff_title", count=len(self.changes))
+        why = [Text(say("lab.why_same"), "muted")] if self.same and not self.warnings else []
+        return Card(
+            title, [*self.blocks(), *why], say("lab.diff_source"), "warn" if self.warnings else "plain"
+        )
+
+
+def request_diff(a: Any, b: Any) -> RequestDiff:
+    """How the requests for two schemas or Variants differ, as the SDK would send them. Sends nothing."""
+    first, second = as_variant(a), as_variant(b)
+    return diff_of(first, request_body(first), second, request_body(second))
+
+
+def diff_of(
+    a: Variant, body_a: Json, b: Variant, body_b: Json, names: tuple[str, str] = ("A", "B")
+) -> RequestDiff:
+    before, after = flatten(body_a), flatten(body_b)
+    changes = []
+    for path in before | after:
+        old, new = before.get(path), after.get(path)
+        # `required` follows the order of the fields, and one reordering should read as one change.
+        reordered = path.rpartition(".")[2] == "required" and sorted(old or []) == sorted(new or [])
+        if old != new and not reordered:
+            changes.append(Change(path, old, new))
+    written = {slot.path: slot.description for slot in slots(a.schema)}
+    lost = [
+        say("lab.never_sent", path=slot.path)
+        for slot in slots(b.schema)
+        if slot.description != (old := written.get(slot.path, ""))
+        and not (_sent(slot, slot.description, after) if slot.description else _sent(slot, old, before))
+    ]
+    return RequestDiff(tuple(changes), tuple(lost), names)
+
+
+def _sent(slot: Slot, text: str, flat: dict[str, Any]) -> bool:
+    names = (slot.name, slot.info.alias, slot.info.validation_alias)
+    endings = tuple(f".{name}.description" for name in names)
+    return any(value == text and f".{path}".endswith(endings) for path, value in flat.items())
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return say("lab.not_sent")
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""The chapter: schema, Planner, workers and the loop, and the reply that follows them."""

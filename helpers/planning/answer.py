@@ -1,0 +1,41 @@
+"""From an inquiry to its answer, in one call."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..engines import LLM
+from ..engines.scope import measure
+from .executor import run_plan
+from .planner import make_plan
+from .schema import Plan
+from .steps import Context, Run, Step
+from .workers import WORKERS, Worker
+
+
+def answer_inquiry(
+    question: str,
+    llm: LLM | None = None,
+    *,
+    customer: str = "C001",
+    schema: type[BaseModel] = Plan,
+    workers: Mapping[Any, Worker] = WORKERS,
+    on_progress: Callable[[Run], None] | None = None,
+) -> Run:
+    """`make_plan`, then `run_plan`. `on_progress` gets the run so far, after the plan and after each step."""
+    ctx = Context(question, customer, llm=llm)  # refuses a bad inquiry or customer before any request
+    with measure() as cost:
+        plan = make_plan(question, ctx.llm, schema=schema)
+    so_far = Run(ctx.question, plan=plan, plan_cost=cost)
+    report = on_progress or (lambda _: None)
+
+    def add(step: Step) -> None:
+        so_far.steps.append(step)
+        report(so_far)
+
+    report(so_far)
+    return replace(
+        run_plan(plan, question, ctx.llm, customer=customer, workers=workers, on_step=add), plan_cost=cost
+    )

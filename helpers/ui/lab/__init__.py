@@ -1,0 +1,1 @@
+"""Lesson 06's lab, as a widget."""

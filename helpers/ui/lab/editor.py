@@ -1,0 +1,185 @@
+"""The form that turns variant A into variant B."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import ipywidgets as widgets
+from pydantic import BaseModel
+
+from ...base.cards import Text
+from ...base.checks import is_model
+from ...base.errors import InputError
+from ...base.messages import language, say
+from ...lab.descriptions.ready import ready_experiments
+from ...lab.variants.edits import Variant, revise, reword
+from ...lab.variants.outline import classes_in, is_enum, list_slot, slots
+from ...planning.planner import PROMPT, SYSTEM
+from ...planning.schema import Plan
+from .parts import button, row, text_box, tick
+
+REASON = "이 작업이 필요한 이유를 한 문장으로"
+_MOST_TASKS = 12
+
+
+class FieldOrder:
+    """One class's fields, and buttons that move the selected one."""
+
+    def __init__(self, paths: Sequence[str], changed: Callable[[], None]) -> None:
+        self._changed = changed
+        self.fields = widgets.Select(layout={"width": "240px"})
+        self.up, self.down = button(say("labui.up")), button(say("labui.down"))
+        self.up.on_click(lambda _: self._move(-1))
+        self.down.on_click(lambda _: self._move(1))
+        self.arrange(paths)
+
+    def arrange(self, paths: Sequence[str], selected: str | None = None) -> None:
+        self.paths = list(paths)
+        self.fields.options = [(path.rpartition(".")[2], path) for path in paths]
+        self.fields.value, self.fields.rows = selected or paths[0], len(paths) + 1
+
+    def _move(self, step: int) -> None:
+        paths, at = self.paths[:], self.fields.index
+        if at is not None and 0 <= at + step < len(paths):
+            paths.insert(at + step, paths.pop(at))
+            self.arrange(paths, self.fields.value)
+            self._changed()
+
+
+class Editor:
+    def __init__(self, base: Variant, changed: Callable[[], None]) -> None:
+        self._base, self._slots = base, slots(base.schema)
+        empty = say("labui.no_description")
+        self.descriptions = {s.path: text_box(s.description, s.path, placeholder=empty) for s in self._slots}
+        self._enums = _enums(base.schema)
+        self.docstrings = {
+            path: text_box(cls.__doc__ or "", cls.__name__, placeholder=say("labui.no_docstring"))
+            for path, cls in self._enums.items()
+        }
+        self.class_docs = tick(say("labui.class_docs"), True)
+        self.system = text_box(base.system or "", say("labui.system"), 3)
+        self.prompt = text_box(base.prompt, say("labui.prompt"), 3)
+        self.add_reason, self.reason = tick(say("labui.add_reason")), text_box(REASON, "reason")
+        self.add_bounds = tick(say("labui.add_bounds"))
+        self.bounds = widgets.IntRangeSlider(
+            value=(1, 4), min=0, max=_MOST_TASKS, tooltip=say("labui.bounds")
+        )
+        self.reason.disabled = self.bounds.disabled = True
+        self.orders = {parent: FieldOrder(paths, changed) for parent, paths in _fields(base.schema).items()}
+        self._reason_path = self._place_for_reason()
+        self.box = self._lay_out()
+
+        self.add_reason.observe(self._toggle_reason, "value")
+        self.add_bounds.observe(lambda change: setattr(self.bounds, "disabled", not change.new), "value")
+        texts = (
+            *self.descriptions.values(),
+            *self.docstrings.values(),
+            self.system,
+            self.prompt,
+            self.reason,
+        )
+        for control in (*texts, self.class_docs, self.add_reason, self.add_bounds, self.bounds):
+            control.observe(lambda _: changed(), "value")
+
+    def _place_for_reason(self) -> str:
+        """Where `revise` would put the field, or "" if this schema has no place for one."""
+        with suppress(InputError):
+            added = slots(revise(self._base.schema, reason=REASON))
+            return next(slot.path for slot in added if slot.path not in self.descriptions)
+        return ""
+
+    def _lay_out(self) -> Any:
+        names = [slot.name for slot in self._slots]
+        wording = []
+        for slot in self._slots:
+            label = slot.name if names.count(slot.name) == 1 else slot.path
+            wording.append(row(label, self.descriptions[slot.path], *_gloss(slot.description)))
+        for path, cls in self._enums.items():
+            wording.append(row(say("labui.docstring", name=cls.__name__), self.docstrings[path]))
+        if any(slot.owner.__doc__ for slot in self._slots):
+            wording.append(row("", self.class_docs))
+        owners = {slot.parent: slot.owner.__name__ for slot in self._slots}
+        shape = [
+            row(say("labui.order", name=owners[parent]), order.fields, widgets.VBox([order.up, order.down]))
+            for parent, order in self.orders.items()
+            if len(order.paths) > 1
+        ]
+        if self._reason_path:
+            shape.append(row(say("labui.reason"), self.add_reason, self.reason, *_gloss(REASON)))
+        with suppress(InputError):
+            list_slot(self._base.schema)
+            shape.append(row(say("labui.bounds"), self.add_bounds, self.bounds))
+        asking = [
+            row(say("labui.system"), self.system, *_gloss(self.system.value)),
+            row(say("labui.prompt"), self.prompt, *_gloss(self.prompt.value)),
+        ]
+        pages = {"descriptions": wording, "shape": shape, "asking": asking}
+        shown = {say(f"labui.tab_{name}"): widgets.VBox(rows) for name, rows in pages.items() if rows}
+        return widgets.Tab(list(shown.values()), titles=list(shown))
+
+    def _toggle_reason(self, change: Any) -> None:
+        self.reason.disabled = not change.new
+        order = self.orders[self._reason_path.rpartition(".")[0]]
+        others = [path for path in order.paths if path != self._reason_path]
+        order.arrange([self._reason_path, *others] if change.new else others)
+
+    def fill_from(self, schema: type[BaseModel]) -> None:
+        """Start again from A, with the descriptions and the order of `schema`, which has A's fields."""
+        self.add_reason.value = self.add_bounds.value = False
+        self.system.value, self.prompt.value = self._base.system or "", self._base.prompt
+        self.class_docs.value = all(a.owner.__doc__ is None for a in self._slots) or any(
+            slot.owner.__doc__ for slot in slots(schema)
+        )
+        for slot in slots(schema):
+            self.descriptions[slot.path].value = slot.description
+        for path, cls in _enums(schema).items():
+            self.docstrings[path].value = cls.__doc__ or ""
+        for parent, paths in _fields(schema).items():
+            self.orders[parent].arrange(paths)
+
+    def variant(self) -> Variant:
+        low, high = self.bounds.value
+        schema = revise(
+            self._base.schema,
+            descriptions={path: box.value for path, box in self.descriptions.items()},
+            reason=self.reason.value if self.add_reason.value else None,
+            bounds=(low, high) if self.add_bounds.value else None,
+            no_descriptions=not self.class_docs.value,
+        )
+        now = _enums(schema)
+        for path, box in self.docstrings.items():
+            if box.value != (now[path].__doc__ or ""):
+                schema = reword(schema, path, box.value) if path else revise(schema, enum_doc=box.value)
+        for parent, paths in _fields(schema).items():
+            if paths != self.orders[parent].paths:
+                schema = revise(schema, order=self.orders[parent].paths)
+        return Variant(schema, system=self.system.value or None, prompt=self.prompt.value)
+
+
+def _gloss(text: str) -> list[Any]:
+    """In the English edition, a line under a box that starts out with the course's Korean."""
+    if language() != "en":
+        return []
+    english = ready_experiments()["english"].edits["descriptions"]
+    meanings = {slot.description: english[slot.name] for slot in slots(Plan) if slot.description}
+    for korean, name in ((SYSTEM, "system"), (PROMPT, "prompt"), (REASON, "reason")):
+        meanings[korean] = say(f"labui.meaning_{name}")
+    if text not in meanings:
+        return []
+    line = Text(say("labui.gloss", meaning=meanings[text]), "muted").html()
+    return [widgets.HTML(line, layout={"width": "100%", "margin": "-4px 0 0 10px"})]
+
+
+def _fields(schema: type[BaseModel]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for slot in slots(schema):
+        found.setdefault(slot.parent, []).append(slot.path)
+    return found
+
+
+def _enums(schema: type[BaseModel]) -> dict[str, Any]:
+    """The enums whose docstrings can be edited: the only one, under "", or else each by its field's path."""
+    every = {cls for slot in slots(schema) for cls in classes_in(slot.info.annotation) if not is_model(cls)}
+    if len(every) == 1:
+        return {"": every.pop()}
+    return {slot.path: slot.info.annotation for slot in slots(schema) if is_enum(slot.info.annotation)}

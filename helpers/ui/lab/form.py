@@ -1,0 +1,250 @@
+"""Lesson 06's lab: a form in front of `revise`, `request_diff` and `compare`."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+import ipywidgets as widgets
+from pydantic import BaseModel
+
+from ...base.cards import Block, Card, Table, Text
+from ...base.errors import CourseError
+from ...base.messages import say
+from ...engines import LLM, current
+from ...lab.descriptions.comparison import compare
+from ...lab.descriptions.measures import MEASURES, as_measure
+from ...lab.descriptions.ready import ready_experiments
+from ...lab.descriptions.result import Comparison
+from ...lab.files.inquiries import Inquiries, as_inquiries
+from ...lab.trials.progress import Progress
+from ...lab.variants.edits import Variant, revise
+from ...lab.variants.outline import slots
+from ...lab.variants.wire import request_diff
+from ...planning.planner import PROMPT, SYSTEM
+from ...planning.schema import Plan
+from ..panel import Panel, error_card
+from .editor import Editor
+from .parts import button, copyable, heading, reveal, row, tick
+from .picker import Picker
+from .report import Report
+
+Measure = str | Callable[[Any], Any]
+
+
+class Lab(Panel):
+    def __init__(self, llm: LLM, base: Variant, inquiries: Inquiries | None, measure: Measure) -> None:
+        super().__init__()
+        self._llm, self._base = llm, base
+        self._lock = threading.RLock()  # a run ends on its own thread, perhaps in the middle of an edit
+        self._running = self._filling = False
+        self._ran: object = None  # the settings behind the result on show
+        self.editor, self.picker, self.report = (
+            Editor(base, self._refresh),
+            Picker(inquiries, self._refresh),
+            Report(),
+        )
+        self._make_controls(measure)
+        self.children = [
+            heading(say("labui.step_edit")),
+            row(say("labui.start_from"), self.experiment, self.reset),
+            self.editor.box,
+            self.diff,
+            self.python,
+            heading(say("labui.step_choose")),
+            self.picker.box,
+            row(say("labui.count"), self.picker.count, widgets.Label(say("labui.repeats")), self.repeats),
+            row(say("labui.measure"), self.measure),
+            row("", self.control, self.fresh),
+            heading(say("labui.step_run")),
+            self.cost,
+            widgets.HBox([self.run, self.stop, self.bar, self.done], layout={"flex_flow": "row wrap"}),
+            self.status,
+            self.failure,
+            self.report.box,
+        ]
+        self._refresh()
+
+    def _make_controls(self, measure: Measure) -> None:
+        self._ready = {}
+        for name, experiment in ready_experiments().items():
+            with suppress(CourseError):  # a user's schema may lack the field that it edits
+                self._ready[name] = (experiment, revise(self._base.schema, **experiment.edits))
+        questions = [(experiment.question, name) for name, (experiment, _) in self._ready.items()]
+        self.experiment = widgets.Dropdown(
+            options=[(say("labui.own_edit"), ""), *questions],
+            tooltip=say("labui.start_from"),
+            layout={"flex": "1 1 260px"},
+        )
+        measures = [
+            (f"{as_measure(m).name}: {as_measure(m).about}", m) for m in dict.fromkeys([measure, *MEASURES])
+        ]
+        self.measure = widgets.Dropdown(
+            options=measures, tooltip=say("labui.measure"), layout={"flex": "1 1 260px"}
+        )
+        self.repeats = widgets.BoundedIntText(
+            1, min=1, max=20, tooltip=say("labui.repeats"), layout={"width": "70px"}
+        )
+        self.control, self.fresh = tick(say("labui.control"), True), tick(say("labui.fresh"))
+        self.reset = button(say("labui.reset"))
+        self.run = button(say("labui.run"), button_style="primary")
+        self.stop = button(say("labui.stop"), disabled=True)
+        self.bar, self.done = widgets.IntProgress(), widgets.Label()
+        self.diff, self.python, self.cost, self.failure = (widgets.HTML() for _ in range(4))
+        reveal(self.bar, False)
+        reveal(self.fresh, self._llm.answering.live)
+
+        self.experiment.observe(self._load_experiment, "value")
+        for control in (self.measure, self.repeats, self.control, self.fresh):
+            control.observe(lambda _: self._refresh(), "value")
+        self.reset.on_click(self._reset)
+        self.run.on_click(self._run)
+        self.stop.on_click(self._stop)
+        # Clearing the output or running the cell again takes Stop away, and requests must not go on unseen.
+        self._view_count = 0
+        self.observe(lambda views: None if views.new else self._stop(None), "_view_count")
+
+    @property
+    def variant(self) -> Variant:
+        """B, as the form has it now."""
+        return self.editor.variant()
+
+    @property
+    def result(self) -> Comparison | None:
+        """What the last run returned."""
+        return self.report.result
+
+    @contextmanager
+    def _one_change(self) -> Iterator[None]:
+        self._filling = True
+        try:
+            yield
+        finally:
+            self._filling = False
+        self._refresh()
+
+    def _load_experiment(self, _: object = None) -> None:
+        experiment, schema = self._ready.get(self.experiment.value, (None, self._base.schema))
+        with self._one_change():
+            self.editor.fill_from(schema)
+            if experiment:
+                self.editor.box.selected_index = 1 if "order" in experiment.edits else 0
+                self.measure.value = experiment.measure
+                self.picker.suggest(experiment.several_tasks)
+
+    def _reset(self, _: object) -> None:
+        self.experiment.value = ""
+        self._load_experiment()
+
+    def _arguments(self, edited: Variant) -> dict[str, Any]:
+        again = {"A again": self._base} if self.control.value else {}
+        return {
+            "variants": {"A": self._base, **again, "B": edited},
+            "inquiries": self.picker.chosen,
+            "measure": self.measure.value,
+            "repeats": self.repeats.value,
+        }
+
+    def _refresh(self) -> None:
+        """Redraw all that follows from the form. Nothing here sends a request."""
+        if self._filling:
+            return
+        with self._lock:
+            edited = self._show_edit()
+            arguments = self._show_cost(edited) if edited else None
+            self.run.disabled = self._running or arguments is None
+            self.report.mark_outdated(arguments is None or _settings(arguments) != self._ran)
+
+    def _show_edit(self) -> Variant | None:
+        try:
+            edited = self.variant
+            diff = request_diff(self._base, edited)
+        except CourseError as error:
+            self.diff.value, self.python.value, self.cost.value = error_card(error).html(), "", ""
+            return None
+        card = diff.card()
+        if diff.same:
+            lines = [f"⚠ {warning}" for warning in diff.warnings] or [say("labui.no_edit")]
+            card = replace(card, blocks=[Text(line) for line in lines])
+        self.diff.value, self.python.value = card.html(), copyable(say("labui.python"), edited.as_python())
+        return edited
+
+    def _show_cost(self, edited: Variant) -> dict[str, Any] | None:
+        try:
+            arguments = self._arguments(edited)
+            card = compare(llm=self._llm, fresh=self.fresh.value, dry_run=True, **arguments).card()
+        except CourseError as error:
+            self.cost.value = error_card(error).html()
+            return None
+        unreal = [] if self._llm.real else [Text(say("labui.not_a_model"))]
+        if not self._running:
+            self.cost.value = replace(card, title="", blocks=[*card.blocks, *unreal]).html()
+        return arguments
+
+    def _run(self, _: object) -> None:
+        if self.busy or self.run.disabled:
+            return
+        arguments, fresh = self._arguments(self.variant), self.fresh.value
+        self._running, self.run.disabled, self.stop.disabled = True, True, False
+        self.failure.value, self.done.value, self.bar.value = "", "", 0
+        reveal(self.bar, True)
+
+        def work() -> None:
+            result = compare(llm=self._llm, fresh=fresh, on_progress=self._show_progress, **arguments)
+            self._ran = _settings(arguments)
+            self.report.show(result)
+            if result.complete:  # or the next press would pay for the same experiment again
+                self.fresh.value = False
+
+        self.start(work, self._finish)
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.bar.max, self.bar.value = progress.total, progress.done
+        self.done.value = say(
+            "trials.progress", done=progress.done, total=progress.total, requests=progress.requests
+        )
+
+    def _stop(self, _: object) -> None:
+        with self._lock:
+            if self._running:
+                self.stopping.set()
+                self.stop.disabled, self.status.value = True, Text(say("labui.stopping")).html()
+
+    def _finish(self, error: Exception | None) -> None:
+        with self._lock:
+            self._running, self.stop.disabled, self.status.value = False, True, ""
+            self.failure.value = error_card(error).html() if error else ""
+            self._refresh()
+
+    def static(self) -> Card:
+        fields = [[slot.path, slot.description or "–"] for slot in slots(self._base.schema)]
+        blocks: list[Block] = [
+            Table(say("labui.static_headers").split("|"), fields),
+            Text(say("labui.static"), "muted"),
+        ]
+        return Card(say("labui.title"), [*blocks, *([self.result.card()] if self.result else [])])
+
+
+def _settings(arguments: dict[str, Any]) -> dict[str, Any]:
+    # Each edit makes new classes, so variants are told apart by their source.
+    return arguments | {"variants": {name: v.as_python() for name, v in arguments["variants"].items()}}
+
+
+def description_lab(
+    llm: LLM | None = None,
+    *,
+    schema: type[BaseModel] = Plan,
+    system: str | None = SYSTEM,
+    prompt: str = PROMPT,
+    inquiries: Iterable[Any] | None = None,
+    measure: Measure = "instruction_length",
+) -> Lab:
+    """Edit a copy of `schema`, see what would be sent, and compare the two. Nothing is sent before Run.
+
+    The plain functions behind it are `revise`, `request_diff` and `compare`. The widget's `.variant` is the
+    edited copy, and its `.result` is what `compare` returned.
+    """
+    as_measure(measure)  # refused here, not in a half-built form
+    given = None if inquiries is None else as_inquiries(inquiries)
+    return Lab(current(llm), Variant(schema, system=system, prompt=prompt), given, measure)

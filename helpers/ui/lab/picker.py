@@ -1,0 +1,113 @@
+"""Choosing the lab's inquiries: the course's, those passed in, or an uploaded file."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from ...base.cards import Block, Card, Folded, Text
+from ...base.errors import InputError
+from ...base.messages import say
+from ...lab.descriptions.ready import SIZE
+from ...lab.files.columns import Ambiguous, Choice
+from ...lab.files.inquiries import Inquiries, load_inquiries, read_inquiries
+from ..panel import error_card
+from .parts import reveal, row
+
+_MOST_AT_FIRST = 1000  # the cost is worked out again at every keystroke
+
+
+class Picker:
+    def __init__(self, given: Inquiries | None, changed: Callable[[], None]) -> None:
+        self._changed = changed
+        every = load_inquiries()
+        several = Inquiries([inquiry for inquiry in every if inquiry.kind == "multi"], every.source)
+        self._sets = ({"given": given} if given else {}) | {"all": every, "several": several}
+        self._file = ("", b"")
+        self._answers: dict[str, Choice] = {}  # the column= and sheet= chosen for that file
+        self._asking = ""
+        self._problem: InputError | None = None  # why that file cannot be used yet
+
+        self.source = widgets.Dropdown(
+            options=self._options(), tooltip=say("labui.inquiries"), layout={"width": "340px"}
+        )
+        self.upload = widgets.FileUpload(
+            description=say("labui.upload"), tooltip=say("labui.upload_hint"), layout={"width": "auto"}
+        )
+        self.question = widgets.Dropdown(tooltip=say("labui.choose"), layout={"width": "340px"})
+        self.count = widgets.BoundedIntText(1, min=1, tooltip=say("labui.count"), layout={"width": "90px"})
+        self.preview = widgets.HTML()
+        self._question_row = row(say("labui.choose"), self.question)
+        self.box = widgets.VBox(
+            [row(say("labui.inquiries"), self.source, self.upload), self.preview, self._question_row]
+        )
+
+        self._show()
+        self.source.observe(self._switch, "value")
+        self.count.observe(lambda _: changed(), "value")
+        self.upload.observe(self._uploaded, "value")
+        self.question.observe(self._answered, "value")
+
+    @property
+    def chosen(self) -> Inquiries:
+        if (
+            self.source.value not in self._sets
+        ):  # or Run would quietly use the inquiries that were there before
+            raise InputError(say("labui.upload_unusable"))
+        return self._sets[self.source.value][: int(self.count.value)]
+
+    def suggest(self, several_tasks: bool) -> None:
+        """Use the shipped inquiries that suit a ready experiment, unless the user has chosen their own."""
+        if self.source.value in ("all", "several"):
+            self.source.value = "several" if several_tasks else "all"
+
+    def _options(self) -> list[tuple[str, str]]:
+        name = self._file[0]
+        ready = [(say(f"labui.set_{k}", count=len(found), name=name), k) for k, found in self._sets.items()]
+        return [*ready, (name, "file")] if self._problem else ready
+
+    def _switch(self, _: object = None) -> None:
+        self._show()
+        self._changed()
+
+    def _show(self) -> None:
+        name, block = self.source.value, self._preview()
+        if found := self._sets.get(name):
+            self.count.max = len(found)
+            self.count.value = min(len(found), _MOST_AT_FIRST if name == "given" else SIZE)
+        self.preview.value = block.html()
+        reveal(self._question_row, name == "file" and self._asking)
+
+    def _preview(self) -> Block:
+        if self.source.value != "file":
+            return Folded(say("labui.preview"), [self._sets[self.source.value or "all"].card()])
+        if self._asking:
+            return Card("", [Text(say(f"labui.which_{self._asking}", name=self._file[0]))], tone="warn")
+        # What was made of an upload needs checking, so it is not folded away.
+        return error_card(self._problem) if self._problem else self._sets["file"].card()
+
+    def _uploaded(self, change: Any) -> None:
+        if change.new:
+            self._file, self._answers = (change.new[0]["name"], bytes(change.new[0]["content"])), {}
+            self.upload.value = ()  # so that the same file can be uploaded again, once it is corrected
+            self._read()
+
+    def _answered(self, change: Any) -> None:
+        if change.new is not None and self._asking:
+            self._answers[self._asking] = change.new
+            self._read()
+
+    def _read(self) -> None:
+        name, data = self._file
+        self._asking, self._problem = "", None
+        self._sets.pop("file", None)
+        try:
+            self._sets["file"] = read_inquiries(data, name, **self._answers)
+        except Ambiguous as error:
+            self.question.options = [("–", None), *error.choices]
+            self.question.value, self._asking, self._problem = None, error.option, error
+        except InputError as error:
+            self._problem = error
+        self.source.options = self._options()
+        self.source.value = "file"
+        self._switch()

@@ -1,0 +1,73 @@
+"""The lab's result: the verdict, the chart, the plans that changed, and a way to save the trials."""
+
+from itertools import count
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from ...base.cards import Card, Text
+from ...base.errors import CourseError, InputError
+from ...base.messages import say
+from ...lab.descriptions.result import Comparison
+from ..panel import error_card
+from .parts import button, reveal, row
+
+_PLANS_AT_A_TIME = 5
+
+
+class Report:
+    def __init__(self) -> None:
+        self.result: Comparison | None = None
+        self._limit = _PLANS_AT_A_TIME
+        self.outdated, self.summary, self.plans, self.saved = (widgets.HTML() for _ in range(4))
+        self.more, self.export = button(say("labui.more")), button(say("labui.export"))
+        self.file_name = widgets.Text(
+            "trials.xlsx", tooltip=say("labui.export_hint"), layout={"width": "240px"}
+        )
+        saving = row(say("labui.export_as"), self.file_name, self.export)
+        self.box = widgets.VBox([self.outdated, self.summary, self.plans, self.more, saving, self.saved])
+        self.more.layout.align_self = "flex-start"
+        self.more.on_click(self._show_more)
+        self.export.on_click(self._export)
+        reveal(self.box, False)
+
+    def show(self, result: Comparison) -> None:
+        self.result, self._limit, self.saved.value = result, _PLANS_AT_A_TIME, ""
+        # A chart of the practice engine's plans would look like a finding.
+        drawn = result.real and all(result.values(name) for name in result.variants)
+        self.summary.value = result.card().html() + (result.chart().html() if drawn else "")
+        self._show_plans(result)
+        reveal(self.box, True)
+
+    def mark_outdated(self, outdated: bool) -> None:
+        self.outdated.value = Card("", [Text(say("labui.outdated"))], tone="warn").html() if outdated else ""
+
+    def _show_plans(self, result: Comparison) -> None:
+        shown = result.changed("B", limit=self._limit)
+        self.plans.value = shown.html()
+        reveal(self.more, shown != result.changed("B", limit=self._limit + 1))
+
+    def _show_more(self, _: object) -> None:
+        if self.result:
+            self._limit *= 2
+            self._show_plans(self.result)
+
+    def _export(self, _: object) -> None:
+        if self.result:
+            try:
+                path = self.result.export(_unused(self.file_name.value.strip()))
+                self.saved.value = Card("", [Text(say("labui.exported", path=path))], tone="good").html()
+            except CourseError as error:
+                self.saved.value = error_card(error).html()
+
+
+def _unused(name: str) -> Path:
+    """A button never overwrites a file: the second trials.xlsx is trials-2.xlsx."""
+    try:
+        wanted = path = Path(name or "trials.xlsx").expanduser().absolute()
+        numbers = count(2)
+        while path.exists():
+            path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
+        return path
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(say("files.cannot_write", path=name, detail=error)) from error

@@ -1,0 +1,106 @@
+"""Make the shipped recordings from the model that the settings name: python -m tools.record NAME ...
+
+Only what a recording lacks is asked for, so the command resumes. For another model, name an empty folder
+with --into. Each design below was fixed before its replies were seen.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from unittest.mock import patch
+
+import helpers
+from helpers.base.errors import ReplyError
+from helpers.base.paths import DATA
+from helpers.engines import LLM
+from helpers.engines.replay.recordings import Recordings
+from helpers.lab.descriptions.ready import LONGER, SIZE
+from helpers.lab.fence.arms import ARMS
+
+AT_ONCE = 4
+FENCE_INQUIRIES = 33  # the shortest start of the set in which 30 inquiries need a task
+PICTURED = ("운동화 환불해 주세요", "Please refund my sneakers.")
+# A diligent run takes five turns. The limit keeps a model that rambles affordable.
+EVIDENCE_TURNS = 6
+OUTPUT_CAPS = {"descriptions": "700", "evidence": "200"}
+
+
+def tokens(llm: LLM) -> bool:
+    for question in PICTURED:
+        for arm in ARMS:
+            print(helpers.token_picture(question, llm, arm=arm))
+    return True
+
+
+def fence(llm: LLM) -> bool:
+    print(
+        result := helpers.measure_fence(helpers.load_inquiries()[:FENCE_INQUIRIES], llm, concurrency=AT_ONCE)
+    )
+    return len(result.replies) == FENCE_INQUIRIES * len(ARMS)
+
+
+def descriptions(llm: LLM) -> bool:
+    longer = helpers.reword(helpers.Plan, "instruction", LONGER)
+    variants = {"A": helpers.Plan, "A again": helpers.Plan, "B": longer}
+    print(result := helpers.compare(variants, helpers.load_inquiries()[:SIZE], llm, concurrency=AT_ONCE))
+    return result.complete
+
+
+def evidence(llm: LLM) -> bool:
+    results = [
+        helpers.evidence_experiment(llm, design=design, max_turns=EVIDENCE_TURNS, concurrency=AT_ONCE)
+        for design in ("article", "causes")
+    ]
+    print(*results, sep="\n\n")
+    return not any(result.missing for result in results)
+
+
+def dependencies(llm: LLM) -> bool:
+    def plan(text: str) -> None:
+        with suppress(ReplyError):  # recorded all the same
+            helpers.make_plan(text, llm)
+
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        list(pool.map(plan, [inquiry.text for inquiry in helpers.load_inquiries() if inquiry.depends][:SIZE]))
+    return True
+
+
+JOBS: dict[str, Callable[[LLM], bool]] = {
+    job.__name__: job for job in (tokens, fence, descriptions, evidence, dependencies)
+}
+
+
+def record(name: str, folder: Path) -> bool:
+    """Whether the recording is now complete. If so, it is packed into one file."""
+    # A new home: a trial saved by a notebook would be reused, and its requests never recorded.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        cap = {"HARU_MAX_TOKENS": OUTPUT_CAPS[name]} if name in OUTPUT_CAPS else {}
+        with patch.dict(os.environ, HARU_HOME=home, HARU_RECORD=str(folder), **cap):
+            llm = helpers.connect()
+            if not llm.answering.live:
+                sys.exit("Name a live model first: HARU_BASE_URL and HARU_MODEL, or GEMINI_API_KEY.")
+            if others := {entry["model"] for entry in Recordings(folder).entries()} - {llm.model}:
+                sys.exit(f"{folder} holds replies of {min(others)}. Name another folder with --into.")
+            if complete := JOBS[name](llm):
+                Recordings(folder).pack()
+    return complete
+
+
+def main(words: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=JOBS)
+    parser.add_argument("--into", type=Path, default=DATA / "recordings", metavar="FOLDER")
+    given = parser.parse_args(words)
+    try:
+        sys.exit(0 if all([record(name, given.into.resolve() / name) for name in given.names]) else 1)
+    except helpers.CourseError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
