@@ -13,6 +13,7 @@ from .engines import connect as connect
 from .engines import scripted as scripted
 from .engines.scope import measure as measure
 from .engines.shipped import recorded as recorded
+from .lab.answers.experiment import score_answers as score_answers
 from .lab.descriptions.comparison import compare as compare
 from .lab.descriptions.ready import ready_experiments as ready_experiments
 from .lab.descriptions.simulation import simulate_power as simulate_power
@@ -39,6 +40,7 @@ from .planning.steps import Run as Run
 from .planning.steps import Step as Step
 from .planning.steps import WorkerResult as WorkerResult
 from .planning.workers import WORKERS as WORKERS
+from .planning.workers import answer_from as answer_from
 from .planning.workers import worker_order as worker_order
 from .planning.workers import worker_policy as worker_policy
 from .planning.workers import worker_stock as worker_stock

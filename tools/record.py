@@ -70,8 +70,14 @@ def dependencies(llm: LLM) -> bool:
     return True
 
 
+def answers(llm: LLM) -> bool:
+    results = [helpers.score_answers(llm, right_plans=right, concurrency=AT_ONCE) for right in (True, False)]
+    print(*results, sep="\n\n")
+    return all(result.complete for result in results)
+
+
 JOBS: dict[str, Callable[[LLM], bool]] = {
-    job.__name__: job for job in (tokens, fence, descriptions, evidence, dependencies)
+    job.__name__: job for job in (tokens, fence, descriptions, evidence, dependencies, answers)
 }
 
 

@@ -12,7 +12,7 @@ from difflib import get_close_matches
 from importlib import import_module, metadata
 from pathlib import Path
 
-from ..base.errors import CourseError, SetupError
+from ..base.errors import CourseError, SetupError, in_words
 from ..base.messages import say
 from ..base.paths import course_folder, home
 from ..base.settings import KEYS, NAMES, env_file, file_settings, setting
@@ -59,7 +59,7 @@ def check_kernel() -> str:
         client.execute(cwd=str(notebooks if notebooks.is_dir() else Path.cwd()), stderr=subprocess.DEVNULL)
     except Exception as error:
         raised = [f"{out.ename}: {out.evalue}" for out in cell.outputs if out.output_type == "error"]
-        raise SetupError(say("doctor.no_kernel", detail=raised[0] if raised else _brief(error))) from None
+        raise SetupError(say("doctor.no_kernel", detail=raised[0] if raised else in_words(error))) from None
     return say("doctor.kernel_starts")
 
 
@@ -125,7 +125,7 @@ def run() -> int:
         try:
             found[name] = check()
         except Exception as error:
-            problems[name] = _brief(error)
+            problems[name] = in_words(error)
         print(
             _private(f"{'!!' if name in problems else 'ok'}  {name:<9} {(found | problems)[name]}"),
             flush=True,
@@ -138,10 +138,6 @@ def run() -> int:
         print("\n" + say("doctor.send"))
     print(_private(" | ".join([f"haru doctor: {verdict}", *facts, *list(problems.values())[:1]])))
     return 1 if problems else 0
-
-
-def _brief(error: Exception) -> str:
-    return str(error) if isinstance(error, CourseError) else f"{type(error).__name__}: {error}"
 
 
 def _private(text: str) -> str:

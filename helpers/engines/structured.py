@@ -1,6 +1,8 @@
 """One structured call, and the reason when its reply cannot be used."""
 
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from google.genai import types
 from pydantic import BaseModel, ValidationError
@@ -12,26 +14,29 @@ from . import LLM
 from .scope import measure
 
 Shape = TypeVar("Shape", bound=BaseModel)
+# There are no tools, and the SDK's tool loop copies the config on every call.
+NO_TOOLS = types.AutomaticFunctionCallingConfig(disable=True)
 
 
 def ask(llm: LLM, contents: str, schema: type[Shape], system: str | None = None) -> Shape:
+    """The Planner's call, for any other schema."""
+    json_of = {"response_mime_type": "application/json", "response_schema": schema}
+    config: Any = {"system_instruction": system or None, "automatic_function_calling": NO_TOOLS, **json_of}
+    with explained(schema, system):
+        response = llm.client.models.generate_content(model=llm.model, contents=contents, config=config)
+    return parsed_or_raise(response, schema)
+
+
+@contextmanager
+def explained(schema: type[BaseModel], system: str | None) -> Iterator[None]:
+    """Around a structured call: whatever the SDK raises becomes a CourseError that says what to do."""
     if not is_model(schema):
         raise SchemaError(say("reply.not_a_model", kind=repr(schema)[:80]))
     if not isinstance(system, str | None):
         raise InputError(say("reply.system_not_text", kind=type(system).__name__))
     with measure() as cost:
         try:
-            response = llm.client.models.generate_content(
-                model=llm.model,
-                contents=contents,
-                config=types.GenerateContentConfig(
-                    system_instruction=system or None,
-                    response_mime_type="application/json",
-                    response_schema=schema,
-                    # There are no tools, and the SDK's tool loop copies the config on every call.
-                    automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
-                ),
-            )
+            yield
         except CourseError:
             raise
         except Exception as error:
@@ -39,7 +44,6 @@ def ask(llm: LLM, contents: str, schema: type[Shape], system: str | None = None)
             if cost.requests:
                 raise ReplyError(say("reply.unreadable", detail=_detail(error))) from error
             raise SchemaError(say("reply.schema", name=schema.__name__, detail=_detail(error))) from error
-    return parsed_or_raise(response, schema)
 
 
 def parsed_or_raise(response: types.GenerateContentResponse, schema: type[Shape]) -> Shape:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..base.cards import Card, Displayable, Table, Text
@@ -39,7 +40,7 @@ class Usage(Displayable):
                 counts.get(k) or 0 for k in ("candidatesTokenCount", "thoughtsTokenCount")
             )
             self.estimated |= estimated and bool(counts)
-            self.source = " · ".join(dict.fromkeys(filter(None, [*self.source.split(" · "), source])))
+            self.source = joined([self.source, source])
             self.model_version = reply.get("modelVersion") or ""
 
     def cells(self) -> list[str]:
@@ -57,3 +58,8 @@ class Usage(Displayable):
 
 def usage_headers() -> list[str]:
     return [say("view.requests"), say("view.tokens"), say("view.time")]
+
+
+def joined(sources: Iterable[str]) -> str:
+    """Each source once."""
+    return " · ".join(dict.fromkeys(part for source in sources for part in source.split(" · ") if part))

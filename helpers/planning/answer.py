@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from ..engines import LLM
 from ..engines.scope import measure
-from .executor import run_plan
+from .executor import Reply, run_plan
 from .planner import make_plan
 from .schema import Plan
 from .steps import Context, Run, Step
@@ -23,6 +23,7 @@ def answer_inquiry(
     schema: type[BaseModel] = Plan,
     workers: Mapping[Any, Worker] = WORKERS,
     on_progress: Callable[[Run], None] | None = None,
+    reply: Reply | None = None,
 ) -> Run:
     """`make_plan`, then `run_plan`. `on_progress` gets the run so far, after the plan and after each step."""
     ctx = Context(question, customer, llm=llm)  # refuses a bad inquiry or customer before any request
@@ -37,5 +38,6 @@ def answer_inquiry(
 
     report(so_far)
     return replace(
-        run_plan(plan, question, ctx.llm, customer=customer, workers=workers, on_step=add), plan_cost=cost
+        run_plan(plan, question, ctx.llm, customer=customer, workers=workers, on_step=add, reply=reply),
+        plan_cost=cost,
     )

@@ -4,34 +4,46 @@ import contextvars
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from typing import Any
 
+from ..base.checks import value_of
 from ..base.errors import Stopped
 from ..engines.scope import current_scope, raise_if_stopped, scope
+from .schema import TaskType
+from .steps import Step
+from .workers import Worker, worker_ticket
 
-T = TypeVar("T")
+
+def _waits(task: Any, worker: Worker) -> bool:
+    # A ticket cannot be taken back, so it never trusts the flag.
+    ticket = worker is worker_ticket or value_of(task.task_type) == TaskType.TICKET.value
+    return ticket or bool(getattr(task, "depends_on_previous", True))
 
 
-def run_together(do: Callable[[int, list[T]], T], waits: Sequence[bool]) -> None:
-    """Call `do(index, earlier results)` for every task. One that waits gets all the earlier results; others none."""
+def run_together(
+    tasks: Sequence[Any],
+    worker_for: Callable[[Any], Worker],
+    do: Callable[[Any, list[Step]], Step],
+    steps: list[Step],
+) -> None:
+    """Do every task, and add those that finish to `steps` in plan order. One that waits sees all earlier steps."""
     raise_if_stopped()
     outer, stop = current_scope().stop, threading.Event()
 
-    def job(index: int, earlier: list[Future[T]]) -> T:
+    def job(task: Any, earlier: list[Future[Step]]) -> Step:
         try:
             with scope(stop=stop):
-                return do(index, [future.result() for future in earlier])
+                return do(task, [future.result() for future in earlier])
         except BaseException:
             stop.set()
             raise
 
-    futures: list[Future[T]] = []
-    pool = ThreadPoolExecutor(max(1, len(waits)))  # a thread for each task, so none waits for a free one
+    futures: list[Future[Step]] = []
+    pool = ThreadPoolExecutor(max(1, len(tasks)))  # a thread for each task, so none waits for a free one
     try:
-        for index, waiting in enumerate(waits):
-            futures.append(
-                pool.submit(contextvars.copy_context().run, job, index, futures[:] if waiting else [])
-            )
+        for task in tasks:
+            earlier = futures[:] if _waits(task, worker_for(task)) else []
+            futures.append(pool.submit(contextvars.copy_context().run, job, task, earlier))
         while wait(
             futures, timeout=0.05
         ).not_done:  # short waits: on Windows a long one cannot be interrupted
@@ -40,5 +52,6 @@ def run_together(do: Callable[[int, list[T]], T], waits: Sequence[bool]) -> None
     finally:
         stop.set()  # after an interrupt, the threads that are left send nothing more and file nothing
         pool.shutdown(wait=False)
+    steps += [future.result() for future in futures if not future.exception()]
     if errors := [error for future in futures if (error := future.exception())]:
         raise next((error for error in errors if not isinstance(error, Stopped)), errors[0])

@@ -1,18 +1,20 @@
 """Running a plan: check it, hand each task to its worker, write the reply."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from ..base.checks import value_of
-from ..base.errors import CourseError, InputError, StopError
+from ..base.errors import CourseError, InputError, StopError, in_words
 from ..base.messages import say
 from ..engines import LLM
 from ..engines.scope import measure, raise_if_stopped
 from .concurrency import run_together
 from .reply import plain_reply, write_reply
-from .schema import TaskType
 from .steps import Context, Run, Step, WorkerResult
-from .workers import WORKERS, Worker, worker_ticket
+from .workers import WORKERS, Worker
+
+Reply = Callable[[str, Sequence[Step]], str]
 
 
 def run_plan(
@@ -25,38 +27,31 @@ def run_plan(
     concurrent: bool = False,
     max_tasks: int = 4,
     on_step: Callable[[Step], None] | None = None,
+    reply: Reply | None = None,
 ) -> Run:
     """Run every task in order, each seeing all the earlier steps, then write the reply.
 
     With `concurrent`, a task that depends on nothing starts at once and sees no earlier step. A step that
     fails is kept as failed. A key or quota error is raised, with the steps so far in its `.run`.
+    `reply`, a function of (question, steps), takes the place of `write_reply`.
     """
     base = Context(question, customer, llm=llm)
-    assigned = _assign(plan, workers, max_tasks)
+    worker_for = _check(plan, workers, max_tasks)
     run = Run(base.question, plan=plan)
-    finished: dict[int, Step] = {}
 
-    def do(index: int, previous: Sequence[Step]) -> Step:
-        task, worker = assigned[index]
-        finished[index] = step = run_step(worker, task, Context(question, customer, previous, base.llm))
+    def do(task: Any, previous: Sequence[Step]) -> Step:
+        step = run_step(worker_for(task), task, Context(question, customer, previous, base.llm))
         if on_step:
             on_step(step)
         return step
 
-    try:
+    with _keeping_steps(run):
         if concurrent:
-            run_together(do, [_waits(task, worker) for task, worker in assigned])
+            run_together(plan.tasks, worker_for, do, run.steps)
         else:
-            for index in range(len(assigned)):
-                do(index, list(finished.values()))
-        run.steps = [finished[index] for index in sorted(finished)]
-        _reply(run, base.llm)
-    except StopError as error:
-        run.steps = [finished[index] for index in sorted(finished)]
-        error.run = run
-        if run.steps:
-            error.add_note(say("run.kept", steps="\n".join(f"- {step.summary}" for step in run.steps)))
-        raise
+            for task in plan.tasks:
+                run.steps.append(do(task, run.steps))
+        _reply(run, base.llm, reply)
     return run
 
 
@@ -68,12 +63,22 @@ def run_step(worker: Worker, task: Any, ctx: Context) -> Step:
         except StopError:
             raise
         except Exception as error:  # a learner's worker may raise anything, and the other steps still count
-            why = str(error) if isinstance(error, CourseError) else f"{type(error).__name__}: {error}"
-            return Step(task, WorkerResult(why, ok=False), cost)
+            return Step(task, WorkerResult(in_words(error), ok=False), cost)
 
 
-def _assign(plan: Any, workers: Mapping[Any, Worker], max_tasks: int) -> list[tuple[Any, Worker]]:
-    """Each task with its worker, before anything runs. Learners retype the classes, so values are matched."""
+@contextmanager
+def _keeping_steps(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except StopError as error:
+        error.run = run
+        if run.steps:
+            error.add_note(say("run.kept", steps="\n".join(f"- {step.summary}" for step in run.steps)))
+        raise
+
+
+def _check(plan: Any, workers: Mapping[Any, Worker], max_tasks: int) -> Callable[[Any], Worker]:
+    """Refuse a plan before anything runs. Learners retype the classes, so a worker is found by value."""
     tasks = getattr(plan, "tasks", None)
     if not isinstance(tasks, list | tuple) or not all(
         hasattr(t, "task_type") and hasattr(t, "instruction") for t in tasks
@@ -87,20 +92,16 @@ def _assign(plan: Any, workers: Mapping[Any, Worker], max_tasks: int) -> list[tu
     for task in tasks:
         if not callable(by_value.get(value_of(task.task_type))):
             raise InputError(say("run.no_worker", kind=value_of(task.task_type)))
-    return [(task, by_value[value_of(task.task_type)]) for task in tasks]
+    return lambda task: by_value[value_of(task.task_type)]
 
 
-def _waits(task: Any, worker: Worker) -> bool:
-    # A ticket cannot be taken back, so it never trusts the flag.
-    ticket = worker is worker_ticket or value_of(task.task_type) == TaskType.TICKET.value
-    return ticket or bool(getattr(task, "depends_on_previous", True))
-
-
-def _reply(run: Run, llm: LLM) -> None:
+def _reply(run: Run, llm: LLM, own: Reply | None) -> None:
     with measure() as run.reply_cost:
         try:
-            run.answer = write_reply(run.question, run.steps, llm)
+            run.answer = own(run.question, run.steps) if own else write_reply(run.question, run.steps, llm)
         except StopError:
             raise
         except CourseError as error:
-            run.answer, run.note = plain_reply(run.steps), say("run.plain_reply", why=error)
+            run.answer, run.note = plain_reply(run.question, run.steps), say("run.plain_reply", why=error)
+    if not isinstance(run.answer, str):
+        raise InputError(say("run.bad_reply", kind=type(run.answer).__name__))

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from google.genai import types
 from pydantic import BaseModel
 
 from ..base.checks import clean_inquiry
 from ..base.errors import InputError
 from ..base.messages import say
 from ..engines import LLM, current
-from ..engines.structured import ask
+from ..engines.structured import NO_TOOLS, explained, parsed_or_raise
 from .schema import Plan
 
 SYSTEM = (
@@ -26,8 +27,17 @@ def make_plan(
     prompt: str = PROMPT,
 ) -> Any:
     """Turn an inquiry into an instance of `schema`. Raises CourseError where `r.parsed` would be None."""
+    llm = current(llm)
     contents = fill(prompt, clean_inquiry(question))
-    return ask(current(llm), contents, schema, system)
+    with explained(schema, system):
+        config = types.GenerateContentConfig(
+            system_instruction=system or None,
+            response_mime_type="application/json",
+            response_schema=schema,  # the one line that makes the plan structured output
+            automatic_function_calling=NO_TOOLS,
+        )
+        r = llm.client.models.generate_content(model=llm.model, contents=contents, config=config)
+    return parsed_or_raise(r, schema)
 
 
 def fill(prompt: str, question: str) -> str:

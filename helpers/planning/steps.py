@@ -1,16 +1,17 @@
 """What passes between the executor and its workers: a Context in, a WorkerResult out, a Step kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from ..base.cards import Block, Card, Displayable, Folded, Table, Text
 from ..base.checks import clean_inquiry
 from ..base.errors import InputError
-from ..base.messages import say
+from ..base.messages import language, say
 from ..engines import LLM, current
-from ..engines.usage import Usage, usage_headers
+from ..engines.usage import Usage, joined, usage_headers
 from ..shop import Shop
+from ..shop.mentions import language_of
 from .views import glossed
 
 
@@ -20,9 +21,62 @@ class Fact:
 
     id: str
     text: str
+    _: KW_ONLY
+    verdict: str = ""  # a yes or no that code decided. The customer gets it in these very words
+    essential: bool = False  # code adds its figures if the model leaves them out, as it does for a verdict's
+    aside: bool = False  # the inquiry did not ask for it, so it is said only if nothing else is
+    background: str = field(default="", repr=False)  # figures that are right, though they need not be said
+    gloss: str = field(default="", repr=False)
+
+    @property
+    def words(self) -> str:
+        return " ".join(f"{self.verdict} {self.text}".split())
 
     def __str__(self) -> str:
-        return f"[{self.id}] {' '.join(self.text.split())}"
+        return f"[{self.id}] {self.words}"
+
+
+def spoken(facts: Sequence[Fact]) -> list[Fact]:
+    """Each fact once, without the asides unless there is nothing else."""
+    every = list({(fact.id, fact.words): fact for fact in facts if fact.words}.values())
+    return [fact for fact in every if not fact.aside] or every
+
+
+class Worded(Displayable, str):
+    """A summary or a reply, which remembers how it came about."""
+
+    facts: Sequence[Fact] = ()
+    draft = ""  # what the model wrote
+    caught: Sequence[str] = ()  # why the draft was dropped, if it was
+    source = ""
+    __str__ = str.__str__
+
+    @classmethod
+    def of(
+        cls, text: str, facts: Sequence[Fact], draft: str = "", caught: Sequence[str] = (), source: str = ""
+    ) -> "Worded":
+        made = cls(text)
+        made.facts, made.draft, made.caught, made.source = facts, draft, caught, source
+        return made
+
+    @classmethod
+    def by_code(
+        cls, facts: Sequence[Fact], draft: str = "", caught: Sequence[str] = (), source: str = ""
+    ) -> "Worded":
+        return cls.of("\n".join(dict.fromkeys(fact.words for fact in facts)), facts, draft, caught, source)
+
+    def card(self) -> Card:
+        blocks: list[Block] = [Text(self)]
+        if language() == "en" and (gloss := " ".join(filter(None, (fact.gloss for fact in self.facts)))):
+            blocks.append(Text(say("run.gloss", gloss=gloss), "muted"))
+        if self.caught:
+            lines = [say("run.draft", draft=self.draft), *self.caught]
+            blocks.append(Card(say("run.caught"), [Text("\n".join(lines))], tone="warn"))
+        return Card("", blocks, self.source or say("run.by_code"))
+
+
+def _shown(text: str) -> Sequence[Block]:
+    return text.card().blocks if isinstance(text, Worded) else [Text(text)]
 
 
 @dataclass(frozen=True)
@@ -32,13 +86,18 @@ class WorkerResult(Displayable):
     ok: bool = True
     source: str = field(default="", repr=False, compare=False)  # what wrote the summary
 
+    @property
+    def caught(self) -> Sequence[str]:
+        """What was wrong with the model's wording, if code's words took its place."""
+        return getattr(self.summary, "caught", ())
+
     def card(self) -> Card:
-        blocks: list[Block] = [Text(self.summary)]
+        blocks = [*_shown(self.summary)]
         if self.evidence:
-            rows = [[getattr(fact, "id", ""), getattr(fact, "text", fact)] for fact in self.evidence]
+            rows = [[getattr(fact, "id", ""), getattr(fact, "words", fact)] for fact in self.evidence]
             title = say("run.evidence", ids=", ".join(str(row[0]) for row in rows))
             blocks.append(Folded(title, [Table([say("run.fact_id"), say("run.fact")], rows)]))
-        return Card("", blocks, self.source, "good" if self.ok else "bad")
+        return Card("", blocks, self.source, "bad" if not self.ok else "warn" if self.caught else "good")
 
 
 class Step(Displayable):
@@ -54,6 +113,7 @@ class Step(Displayable):
             self.result.summary,
             tuple(self.result.evidence),
         )
+        self.caught = self.result.caught
         self.cost = cost or Usage()
 
     @property
@@ -61,7 +121,9 @@ class Step(Displayable):
         return self.result.source or self.cost.source or say("run.by_code")
 
     def card(self, number: str = "", sourced: bool = True) -> Card:
-        title = f"{'✓' if self.ok else '✗'} {number}{glossed(self.task.task_type)}"
+        title = (
+            f"{'✗' if not self.ok else '⚠' if self.caught else '✓'} {number}{glossed(self.task.task_type)}"
+        )
         flag = getattr(self.task, "depends_on_previous", None)
         asked = Text(f"{self.task.instruction}  ·  depends_on_previous={flag}", "muted")
         body = self.result.card()
@@ -84,6 +146,7 @@ class Context:
         shop: Shop | None = None,
     ) -> None:
         self.question = clean_inquiry(question)
+        self.language = language_of(self.question)
         self.shop = shop or Shop()
         self.customer: str = self.shop.customer(customer)["customer_id"]
         self.previous = list(previous)
@@ -106,6 +169,11 @@ class Run(Displayable):
     def ok(self) -> bool:
         return bool(self.answer) and not self.note and all(step.ok for step in self.steps)
 
+    @property
+    def caught(self) -> Sequence[str]:
+        """What was wrong with the model's reply, if code's words took its place."""
+        return getattr(self.answer, "caught", ())
+
     def _costs(self) -> list[tuple[str, Usage]]:
         steps = [(f"{n}. {glossed(step.task.task_type)}", step.cost) for n, step in enumerate(self.steps, 1)]
         every = [("Planner", self.plan_cost), *steps, (say("run.reply"), self.reply_cost)]
@@ -127,7 +195,7 @@ class Run(Displayable):
     @property
     def source(self) -> str:
         sources = [step.result.source for step in self.steps] + [cost.source for _, cost in self._costs()]
-        return " · ".join(dict.fromkeys(filter(None, sources))) or say("run.by_code")
+        return joined(sources) or say("run.by_code")
 
     def costs(self) -> Card:
         """Requests, tokens and time, for each task and in all."""
@@ -139,5 +207,5 @@ class Run(Displayable):
         blocks: list[Block] = [step.card(f"{n}. ", sourced=False) for n, step in enumerate(self.steps, 1)]
         if self.answer:
             note = [Text(self.note, "muted")] if self.note else []
-            blocks += [Card(say("run.reply_title"), [Text(self.answer), *note]), *self.costs().blocks]
+            blocks += [Card(say("run.reply_title"), [*_shown(self.answer), *note]), *self.costs().blocks]
         return Card(say("run.inquiry", question=self.question), blocks, self.source)

@@ -11,12 +11,12 @@ from ..base.checks import value_of
 from ..base.messages import say
 from ..engines.origins import origin_of
 
-_GLOSS = {"주문조회": "order", "정책확인": "policy", "재고확인": "stock", "티켓생성": "ticket"}
+GLOSS = {"주문조회": "order", "정책확인": "policy", "재고확인": "stock", "티켓생성": "ticket"}
 
 
 def glossed(task_type: Any) -> str:
     value = str(value_of(task_type))
-    return say("view.gloss", value=value, gloss=_GLOSS[value]) if value in _GLOSS else value
+    return say("view.gloss", value=value, gloss=GLOSS[value]) if value in GLOSS else value
 
 
 def _cell(value: Any) -> str:

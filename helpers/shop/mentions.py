@@ -17,6 +17,27 @@ _COLOURS = {
     "초록": "초록|녹색|그린|green",
     "갈색": "갈색|브라운|brown",
     "분홍": "분홍|핑크|pink",
+    "노랑": "노랑|노란|옐로|yellow",
+    "보라": "보라색|퍼플|purple",
+    "주황": "주황|오렌지|orange",
+    "카키": "카키|khaki",
+    "아이보리": "아이보리|ivory",
+}
+# What an inquiry is about. This picks which true things are said, so a wrong guess never makes a false one.
+_SUBJECTS = {
+    "exchange": r"교환|바[꾸꿔꿀꿈]|exchang|swap|replace",
+    "return": r"반품|반송|환불|돌려|무르|무를|return|refund|send.{0,12} back|money back",
+    "cancel": r"취소|캔슬|철회|안 ?살|cancel",
+    "address": r"주소|배송지|수령지|받는 ?(사람|분|곳)|address|recipient",
+    "defect": r"불량|하자|파손|고장|깨[져졌진]|찢|찌그|부러|망가|터[져졌]|벗겨|구멍|얼룩|누락|샌다|새요|오배송|잘못 ?[왔와온]"
+    r"|안 ?(켜|나와|나옴|들려|끓)|(작동|충전|연결)[이도]? ?안|수리|defect|broke|damage|fault|torn|dent|leak|crack|wrong (item|one)|work",
+    "amount": r"얼마|금액|가격|how much|price|paid|amount",
+    "contents": r"무슨 ?(색|사이즈)|몇 ?(개|켤레|장|사이즈)|뭐였|뭘|내역|목록|(what|which) (colou?r|size|did)|how many",
+    "ordered": r"언제 ?(주문|샀|시켰|결제)|주문 ?(일|날짜)|when did i",
+    "stock": r"재고|입고|품절|매진|남[아았은나]|[있잇없](어|나|음|는|을|으|긴|죠)|살 ?수|구매|팔[아까고]|파[나는]|색|사이즈|치수|들어[오와]"
+    r"|stock|avail|have|left|sold|sell|buy|size|colou?r|come in",
+    "own order": r"제 ?(가|꺼|거|것)|(^| )(제|내) |시[킨켰]|주문(한|했|햇|건| ?내역| ?번호| ?조회)|(^| |에)산 |샀|구[매입](한|했)|받[은았]|결[제재](한|했)"
+    r"|보[낸냈]|신청한|한 ?[거건]|h-?\d{4}|언제 ?[와오옴올]|어디|왔|해 ?[주줘]|할[게래]|부탁|\bmy\b|\bmine\b|\bi (ordered|bought|got|sent)|please",
 }
 _MONDAY = TODAY.weekday()
 # Each phrase, and the most and fewest days ago that it can mean.
@@ -41,6 +62,22 @@ def words_in(text: str, words: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(match[1] for match in found))
 
 
+def subjects(text: str) -> set[str]:
+    found = {name for name, cues in _SUBJECTS.items() if re.search(cues, text.lower())}
+    # 주소를 바꿔 주세요 is no exchange.
+    return found - {"exchange"} if "address" in found and not re.search("교환|exchang", text) else found
+
+
+def language_of(text: str) -> str:
+    """ "en" or "ko", by which has more words. An order number or a size alone is Korean."""
+    return (
+        "en"
+        if len(re.findall("[A-Za-z]*[a-z]{2,}", text)) > len(re.findall("[가-힣ㄱ-ㅣ]+", text))
+        or (re.search("[A-Z]{4}", text) and not re.search("[가-힣]", text))
+        else "ko"
+    )
+
+
 def order_numbers(text: str) -> list[str]:
     return [f"H{digits}" for digits in dict.fromkeys(re.findall(r"(?i)(?<![a-z])h-?(\d{4,})", text))]
 
@@ -61,9 +98,11 @@ def other_sizes(text: str, sizes: list[str]) -> list[str]:
     """Numbers in the text that look like one of these sizes and are not: 275, where there are 270 and 280."""
     known = [int(size) for size in sizes if size.isdigit()]
     named = dict.fromkeys(re.findall(r"(?<![\dA-Za-z,.-])\d{2,3}(?![\d,일월개원만시분-])", text))
-    return [
-        n for n in named if known and int(n) not in known and 0.8 * min(known) <= int(n) <= 1.2 * max(known)
-    ]
+    near = [n for n in named if known and 0.8 * min(known) <= int(n) <= 1.2 * max(known)]
+    letters = (
+        re.findall(r"(?<![A-Z'’\d.])([2-4]?X+L|XS|[SML])(?![A-Z])", text.upper()) if "M" in sizes else []
+    )
+    return [size for size in dict.fromkeys([*near, *letters]) if size not in sizes]
 
 
 def periods(text: str) -> list[tuple[date, date]]:

@@ -1,9 +1,12 @@
 """What a worker may ask of the shop. There is no method that refunds or changes an order."""
 
+import re
+
 from ..base.errors import InputError
 from ..base.messages import say
 from . import tickets
 from .database import Row, query
+from .english import english
 from .mentions import words_in
 from .rules import TODAY
 
@@ -50,10 +53,12 @@ class Shop:
     def policies(self, text: str, most: int = 4) -> list[Row]:
         """The passages most likely to answer the text, in page order: the best of each page it names, then the rest."""
         passages = query("SELECT * FROM policies")
-        asked = _pairs(text)
+        asked = _pairs(text) | _stems(text)
         for passage in passages:
             passage["hits"] = len(words_in(text, (word.strip() for word in passage["keywords"].split(","))))
-            passage["shared"] = len(asked & _pairs(passage["text"]))
+            passage["shared"] = len(
+                asked & (_pairs(passage["text"]) | _stems(english(passage["passage_id"])))
+            )
         named = [p for p in passages if p["hits"]] or [p for p in passages if p["shared"] >= 3]
         # A page opens with the fact that is most asked for.
         ranked = sorted(
@@ -76,3 +81,7 @@ class Shop:
 def _pairs(text: str) -> set[str]:
     """Neighbouring letters within words. Korean endings vary, so whole words rarely match."""
     return {word[i : i + 2] for word in text.lower().split() for i in range(len(word) - 1)}
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in re.findall("[a-z]{3,}", text.lower())} - {"the", "and", "you", "can", "for"}

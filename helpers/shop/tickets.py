@@ -20,10 +20,13 @@ def _store() -> AbstractContextManager[sqlite3.Connection]:
     return open_store(home() / FILE, VERSION, _TABLE)
 
 
-def file_ticket(customer: str, inquiry: str, note: str) -> str:
-    inquiry = " ".join(inquiry.split())
+def ticket_id_of(customer: str, inquiry: str) -> str:
     # Derived and not counted, so that it is the same on every laptop and a recorded run replays.
-    ticket_id = "T-" + hashlib.sha256(f"{customer}\n{inquiry}".encode()).hexdigest()[:8].upper()
+    return "T-" + hashlib.sha256(f"{customer}\n{' '.join(inquiry.split())}".encode()).hexdigest()[:8].upper()
+
+
+def file_ticket(customer: str, inquiry: str, note: str) -> str:
+    ticket_id, inquiry = ticket_id_of(customer, inquiry), " ".join(inquiry.split())
     now = datetime.now(UTC).isoformat(timespec="seconds")
     with _store() as db:
         db.execute(

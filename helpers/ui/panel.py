@@ -7,13 +7,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from ..base.cards import Card, Text
-from ..base.errors import CourseError
+from ..base.errors import in_words
 from ..engines.scope import scope
 
 
 def error_card(error: Exception) -> Card:
-    message = str(error) if isinstance(error, CourseError) else f"{type(error).__name__}: {error}"
-    return Card("", [Text(message)], tone="bad")
+    return Card("", [Text(in_words(error))], tone="bad")
 
 
 class Panel(widgets.VBox):  # type: ignore[misc]

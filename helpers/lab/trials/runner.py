@@ -40,6 +40,7 @@ class Trial:
     run: Callable[[], Any]  # makes the requests and returns the outcome, as JSON
     requests: int = 1  # how many it usually takes, for the estimate
     most_requests: int = 1  # how many it may take; it starts only if `max_requests` has room for these
+    rejudged: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,24 @@ class Batch:
         if len(versions) > 1:
             notes.append(say("trials.versions", versions=", ".join(versions)))
         return notes
+
+
+def conduct(
+    trials: Sequence[Trial],
+    llm: LLM,
+    report: Callable[[Batch], Any],
+    *,
+    dry_run: bool = False,
+    notes: Sequence[str] = (),
+    **options: Any,
+) -> Any:
+    """How every experiment ends: its cost if `dry_run`, and otherwise `report` of its trials."""
+    if dry_run:
+        cost = estimate(
+            trials, llm, concurrency=options.get("concurrency"), fresh=options.get("fresh", False)
+        )
+        return replace(cost, notes=tuple(notes))
+    return report(run_trials(trials, llm, notes=notes, **options))
 
 
 def estimate(

@@ -14,7 +14,7 @@ _MOST_EXACT_SUMS = 4096
 _FLIPS = 9999
 
 
-def wilson(successes: int, total: int) -> tuple[float, float]:
+def wilson(successes: float, total: int) -> tuple[float, float]:
     """A 95% interval for a rate."""
     if not total:
         return 0.0, 1.0

@@ -1,0 +1,1 @@
+"""Does the customer get a right answer?"""

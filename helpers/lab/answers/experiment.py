@@ -1,0 +1,112 @@
+"""`score_answers`: whole inquiries, judged by what the customer is told."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel
+
+from ...base.errors import EngineError, InputError, ReplyError
+from ...engines import LLM, current
+from ...engines.base import Json
+from ...engines.scope import overhear
+from ...planning.executor import Reply, run_plan
+from ...planning.planner import make_plan
+from ...planning.schema import Plan
+from ...planning.steps import Context
+from ...planning.wording.figures import sentences
+from ...planning.workers import WORKERS, Worker
+from ...shop import Shop
+from ...shop.tickets import ticket_id_of
+from ..trials.progress import Progress
+from ..trials.runner import Trial, conduct
+from .cases import Case, load_cases
+from .result import Answers
+
+
+def score_answers(
+    llm: LLM | None = None,
+    *,
+    right_plans: bool = False,
+    part: str | None = None,
+    schema: type[BaseModel] = Plan,
+    workers: Mapping[Any, Worker] = WORKERS,
+    reply: Reply | None = None,
+    concurrency: int | None = None,
+    max_requests: int | None = None,
+    fresh: bool = False,
+    dry_run: bool = False,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Any:
+    """Answer the shipped cases, and check each reply for what it must and must not say. No ticket is really filed.
+
+    With `right_plans`, each case's own plan is run and the Planner is left out. `part` is "development" or
+    "held_out". The other options are those of `answer_inquiry` and `compare`.
+    """
+    llm, cases = current(llm), load_cases(part)
+
+    def answer(case: Case) -> Json:
+        shop = _Rehearsal()
+        try:
+            with overhear() as heard:
+                plan = case.right_plan if right_plans else make_plan(case.inquiry, llm, schema=schema)
+                rehearsed = {kind: partial(shop.serve, worker) for kind, worker in workers.items()}
+                run = run_plan(
+                    plan, case.inquiry, llm, customer=case.customer, workers=rehearsed, reply=reply
+                )
+        except InputError as refused:
+            if not heard:
+                raise
+            raise ReplyError(str(refused)) from None  # the model's plan was too long to run
+        if faults := [exchange.error for exchange in heard if isinstance(exchange.error, EngineError)]:
+            raise faults[0]  # the desk carries on without a server, and that is no result of the model's
+        return {
+            "tasks": [str(getattr(step.task.task_type, "value", step.task.task_type)) for step in run.steps],
+            "reply": run.answer,
+            "ticket": shop.filed,
+            "wording": _wording(run.answer),
+            "draft": getattr(run.answer, "draft", ""),
+        }
+
+    name = "right plans" if right_plans else "own plans"
+    trials = [
+        Trial(
+            f"{case.customer} {case.inquiry}",
+            name,
+            0,
+            "answer",
+            partial(answer, case),
+            len(case.plan) + 1 if right_plans else 5,
+            6,
+            True,
+        )
+        for case in cases
+    ]
+    options = {
+        "concurrency": concurrency,
+        "max_requests": max_requests,
+        "fresh": fresh,
+        "on_progress": on_progress,
+    }
+    return conduct(trials, llm, lambda batch: Answers(batch, cases, right_plans), dry_run=dry_run, **options)
+
+
+class _Rehearsal(Shop):
+    """The shop, except that a ticket is only noted."""
+
+    filed = False
+
+    def file_ticket(self, customer: str, inquiry: str, note: str) -> str:
+        self.filed = True
+        return ticket_id_of(customer, inquiry)
+
+    def serve(self, worker: Worker, task: Any, ctx: Context) -> Any:
+        ctx.shop = self
+        return worker(task, ctx)
+
+
+def _wording(answer: Any) -> str:
+    if not getattr(answer, "draft", "") or answer.caught:
+        return "code"
+    given = {line for fact in answer.facts for line in sentences(fact.words)}
+    return "copied" if set(sentences(answer.draft)) <= given else "own"

@@ -1,0 +1,58 @@
+"""The shape of every experiment's result: rows, a frame and an export."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ...base.cards import Card, Displayable, Table
+from ..files.export import write_rows
+from .runner import Batch, Result
+
+
+class Rows(Displayable, list[dict[str, Any]]):
+    """A list of dicts. `.rows` and `.rows()` are both in use, so calling it gives the list again."""
+
+    def __init__(self, rows: Iterable[dict[str, Any]], source: str) -> None:
+        super().__init__(rows)
+        self.source = source
+
+    def __call__(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in self]
+
+    def card(self) -> Card:
+        return Card(
+            "", [Table(list(self[0]), [list(row.values()) for row in self])] if self else [], self.source
+        )
+
+
+class Report(Displayable):
+    def __init__(self, batch: Batch, rows: Iterable[dict[str, Any]]) -> None:
+        self.source, self.real, self.notes = batch.source, batch.engine.real, batch.notes
+        self.requests, self.missing, self.complete = batch.requests, batch.missing, not batch.missing
+        self.rows = Rows(rows, self.source)
+
+    def to_frame(self) -> Any:
+        """The rows as a pandas DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(self.rows())
+
+    def export(self, path: str | Path) -> Path:
+        """Write the rows to a .csv, .xlsx or .jsonl file."""
+        return write_rows(self.rows, path)
+
+    save = export
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def cost_columns(result: Result, batch: Batch) -> dict[str, Any]:
+    """What every experiment's rows end with."""
+    return {
+        "input_tokens": result.input_tokens,
+        "output_tokens": result.output_tokens,
+        "seconds": round(result.seconds, 3) if batch.engine.timed else None,
+        "model_version": result.model_version,
+        "source": result.source or batch.source,
+    }
