@@ -12,7 +12,7 @@ from google.genai import types
 
 from helpers import Plan, make_plan
 from helpers.course.exercises.shapes import plan_of, task_data
-from helpers.planning.planner import PROMPT, SYSTEM
+from helpers.planning.request import PROMPT, SYSTEM
 from tests.support.server import KEY, Server, gemini_reply
 
 QUESTION = "지난주에 산 운동화, 검정 270으로 교환되나요?"

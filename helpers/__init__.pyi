@@ -15,7 +15,9 @@ from .engines.scope import measure as measure
 from .engines.shipped import recorded as recorded
 from .lab.answers.experiment import score_answers as score_answers
 from .lab.descriptions.comparison import compare as compare
+from .lab.descriptions.evaluation import evaluate as evaluate
 from .lab.descriptions.ready import ready_experiments as ready_experiments
+from .lab.descriptions.saved import saved_experiments as saved_experiments
 from .lab.descriptions.simulation import simulate_power as simulate_power
 from .lab.evidence.experiment import article_figures as article_figures
 from .lab.evidence.experiment import evidence_experiment as evidence_experiment

@@ -22,6 +22,8 @@ from helpers.engines.replay.recordings import Recordings
 from helpers.lab.descriptions.ready import LONGER, SIZE
 from helpers.lab.fence.arms import ARMS
 
+from .study import run_study
+
 AT_ONCE = 4
 FENCE_INQUIRIES = 33  # the shortest start of the set in which 30 inquiries need a task
 PICTURED = ("운동화 환불해 주세요", "Please refund my sneakers.")
@@ -48,7 +50,11 @@ def descriptions(llm: LLM) -> bool:
     longer = helpers.reword(helpers.Plan, "instruction", LONGER)
     variants = {"A": helpers.Plan, "A again": helpers.Plan, "B": longer}
     print(result := helpers.compare(variants, helpers.load_inquiries()[:SIZE], llm, concurrency=AT_ONCE))
-    return result.complete
+    return bool(result.complete)
+
+
+def study(llm: LLM) -> bool:
+    return bool(run_study(llm, concurrency=AT_ONCE).complete)
 
 
 def evidence(llm: LLM) -> bool:
@@ -77,7 +83,7 @@ def answers(llm: LLM) -> bool:
 
 
 JOBS: dict[str, Callable[[LLM], bool]] = {
-    job.__name__: job for job in (tokens, fence, descriptions, evidence, dependencies, answers)
+    job.__name__: job for job in (tokens, fence, descriptions, evidence, dependencies, answers, study)
 }
 
 

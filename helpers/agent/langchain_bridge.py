@@ -1,7 +1,6 @@
 """Everything that imports LangChain. `langchain.py` loads it on first use."""
 
 import json
-import ssl
 from collections.abc import Callable
 from typing import Any
 
@@ -16,11 +15,12 @@ from ..base.errors import CourseError
 from ..engines import LLM
 from ..engines.base import reply_text
 from ..engines.llm import DUMMY_KEY, DUMMY_URL
+from ..engines.remote import NO_TLS
+from .call_ids import KeepingIds
 from .setup import Setup
-from .trace import AgentRun, ToolCall, Turn
+from .trace import AgentRun
 from .tracing import tracing, why_unusable
-
-_NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # trusts no server at all
+from .turns import ToolCall, Turn
 
 
 class _Unforced(ChatGoogleGenerativeAI):
@@ -39,7 +39,7 @@ def chat_model(llm: LLM, force: bool = True) -> ChatGoogleGenerativeAI:
         "api_key": DUMMY_KEY,
         "base_url": DUMMY_URL,
         # Nothing leaves by this client, so it need not load certificates.
-        "client_args": {"transport": llm.transport, "verify": _NO_CERTIFICATES},
+        "client_args": {"transport": KeepingIds(llm.transport), "verify": NO_TLS},
         "vertexai": False,
         "use_interactions_api": False,
         "max_retries": 1,  # one try: the engine does the waiting and retrying

@@ -12,8 +12,9 @@ from ..engines import LLM, current
 from ..engines.base import Json
 from .setup import ANSWER_TOOL, MAX_TURNS, SYSTEM, CheckedAnswer, Setup, by_name
 from .tools import TOOLS, Tool
-from .trace import AgentRun, ToolCall, Turn
+from .trace import AgentRun
 from .tracing import tracing, why_unusable
+from .turns import ToolCall, Turn
 
 
 def run_agent(

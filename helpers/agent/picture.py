@@ -5,18 +5,19 @@ from typing import Any
 
 from matplotlib.patches import FancyBboxPatch, Patch
 
-from ..base.charts import BLUE, GREEN, GREY, ORANGE, Chart, figure
+from ..base.cards import Chart
+from ..base.charts import BLUE, GREEN, GREY, ORANGE, figure, finished
 from ..base.errors import InputError
 from ..base.messages import say
 from .requests import is_forced
-from .trace import AgentRun, Turn
+from .turns import Trace, Turn
 from .views import brief, label
 
 _WIDTH, _HEIGHT = 0.86, 0.46
 
 
-def draw(runs: Sequence[AgentRun]) -> Chart:
-    if not all(isinstance(run, AgentRun) for run in runs):
+def draw(runs: Sequence[Trace]) -> Chart:
+    if not all(isinstance(run, Trace) for run in runs):
         raise InputError(say("agent.not_a_run"))
     columns = max(4, *(len(run.turns) for run in runs))
     with figure(min(2.6 + 1.3 * columns, 16), 1.25 + 0.85 * len(runs)) as drawn:
@@ -37,16 +38,15 @@ def draw(runs: Sequence[AgentRun]) -> Chart:
             handles=key, loc="upper left", bbox_to_anchor=(0, 0), ncols=3, frameon=False, fontsize=9.5
         )
         sources = "; ".join(dict.fromkeys(run.source for run in runs))
-        drawn.supxlabel(sources, x=0.01, ha="left", fontsize=9, color="#555555")
         lines = [
             f"{label(run)}: {' → '.join(_names(turn, ' + ') for turn in run.turns)} "
             f"({say(f'agent.ended_{run.ended}')})"
             for run in runs
         ]
-        return Chart.of(drawn, "\n".join([*lines, sources]))
+        return finished(drawn, "\n".join(lines), sources)
 
 
-def _row(axes: Any, row: int, run: AgentRun) -> None:
+def _row(axes: Any, row: int, run: Trace) -> None:
     for number, turn in enumerate(run.turns, 1):
         forced = number <= len(run.requests) and is_forced(run.requests[number - 1])
         box = FancyBboxPatch(
@@ -63,7 +63,8 @@ def _row(axes: Any, row: int, run: AgentRun) -> None:
         if number > 1:
             axes.plot([number - 1 + _WIDTH / 2, number - _WIDTH / 2], [row, row], color=GREY, linewidth=1)
     last = max(len(run.turns), 1)
-    ending = say("agent.key_exit", how=say(f"agent.ended_{run.ended}"))
+    ending = say(f"agent.ended_{run.ended}")
+    ending = say("agent.key_exit", how=ending) if run.ended == "answer_tool" else ending
     x, side = (last + _WIDTH / 2, "right") if last > 2 else (1 - _WIDTH / 2, "left")
     axes.text(x, row + _HEIGHT / 2 + 0.06, ending, ha=side, va="top", fontsize=9)
 
@@ -75,7 +76,7 @@ def _names(turn: Turn, joint: str) -> str:
     return joint.join(names) or say("agent.text")
 
 
-def _colour(turn: Turn, run: AgentRun) -> str:
+def _colour(turn: Turn, run: Trace) -> str:
     names = [call.name for call in turn.calls]
     if run.answer_tool in names:
         return ORANGE

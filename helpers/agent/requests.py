@@ -9,7 +9,7 @@ from ..base.errors import InputError
 from ..base.messages import say
 from ..engines.base import Json
 from ..engines.dialect import field
-from .trace import AgentRun
+from .turns import Trace
 from .views import label
 
 
@@ -42,21 +42,21 @@ class RequestsTable(Displayable):
         return str(self)
 
 
-def requests_table(runs: AgentRun | Sequence[AgentRun] | Mapping[str, AgentRun]) -> RequestsTable:
+def requests_table(runs: Trace | Sequence[Trace] | Mapping[str, Trace]) -> RequestsTable:
     """One row for each run: where its schema went, whether calls were forced, and how it ended.
 
     Pass a dict to name the rows yourself.
     """
     given: Any = list(runs.values()) if isinstance(runs, Mapping) else runs
     given = list(given) if isinstance(given, list | tuple) else [given]
-    if not given or not all(isinstance(run, AgentRun) and run.requests for run in given):
+    if not given or not all(isinstance(run, Trace) and run.requests for run in given):
         raise InputError(say("agent.not_a_run"))
     names = [str(name) for name in runs] if isinstance(runs, Mapping) else [label(run) for run in given]
     rows = [_row(name, run) for name, run in zip(names, given, strict=True)]
     return RequestsTable(rows, "; ".join(dict.fromkeys(run.source for run in given)))
 
 
-def _row(name: str, run: AgentRun) -> dict[str, Any]:
+def _row(name: str, run: Trace) -> dict[str, Any]:
     first = run.requests[0]
     declared = [
         d["name"] for tool in first.get("tools") or [] for d in tool.get("functionDeclarations") or []

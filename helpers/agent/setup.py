@@ -11,7 +11,7 @@ from ..base.errors import InputError, SchemaError
 from ..base.messages import say
 from .tools import Tool
 
-# In English, because the recorded model reads no Korean. As in the article, nothing here says to check.
+# As in the article, nothing here says to check.
 SYSTEM = "Work out the sum with the tools, one step at a time."
 EVIDENCE = "Get the validate tool's verdict on your answer."
 ANSWER_TOOL = "final_answer"

@@ -9,6 +9,7 @@ from ..base.messages import say
 from ..engines import LLM
 from ..engines.base import Json, reply_text
 from ..engines.scope import measure, overhear
+from ..engines.structured import MISFIRES
 from .setup import Setup, unsendable
 from .trace import AgentRun
 
@@ -46,8 +47,8 @@ def why_unusable(reply: Json) -> str:
     finish = (reply.get("candidates") or [{}])[0].get("finishReason", "STOP")
     if finish == "MAX_TOKENS":
         return "cut_off"
-    if finish in ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"):
-        return "malformed"
+    if finish in MISFIRES:
+        return MISFIRES[finish]
     if finish != "STOP" or (reply.get("promptFeedback") or {}).get("blockReason"):
         return "blocked"
     return "" if reply_text(reply).strip() else "empty"

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..base.cards import Block, Card, Table, Text
 from ..base.messages import say
-from .trace import AgentRun, ToolCall
+from .turns import ToolCall, Trace
 
 
 def brief(value: Any, limit: int = 160) -> str:
@@ -20,12 +20,12 @@ def written(call: ToolCall) -> str:
     return f"{call.name}({', '.join(f'{name}={value}' for name, value in quoted.items())})"
 
 
-def label(run: AgentRun) -> str:
+def label(run: Trace) -> str:
     chosen = f"auto → {run.strategy}" if run.automatic and run.strategy != "auto" else run.strategy
     return say(f"agent.runner_{run.runner}") + f" · {chosen}"
 
 
-def run_card(run: AgentRun) -> Card:
+def run_card(run: Trace) -> Card:
     rows: list[list[object]] = []
     for number, turn in enumerate(run.turns, 1):
         if turn.text.strip() or not turn.calls:

@@ -1,9 +1,10 @@
-"""Cards: how results look, as HTML and as plain text. All text is escaped here and nowhere else.
+"""Cards: how results look, as HTML and as plain text. Every block escapes the text that it is given.
 
 Styles are inline, inherit the text colour and tint with translucent colours. That is what survives
 an untrusted notebook and both themes; GitHub strips them and is left with ordinary tables.
 """
 
+import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -82,6 +83,24 @@ class Folded:
         return "\n".join([self.title, *(block.text() for block in self.blocks)])
 
 
+@dataclass(frozen=True, repr=False)
+class Chart:
+    png: bytes
+    alt: str  # what the picture says, for plain text and screen readers
+
+    def html(self) -> str:
+        data = base64.b64encode(self.png).decode()
+        return f'<img style="max-width:100%" alt="{escape(self.alt)}" src="data:image/png;base64,{data}">'
+
+    def text(self) -> str:
+        return self.alt
+
+    __repr__ = text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return {"image/png": base64.b64encode(self.png).decode(), "text/plain": self.alt}
+
+
 class Displayable:
     """Shows as its card in a notebook, and as the card's text in `print`."""
 
@@ -125,4 +144,16 @@ class Card(Displayable):
     __repr__ = text
 
 
-Block = Text | Code | Table | Folded | Card
+Block = Text | Code | Table | Folded | Chart | Card
+
+
+def page(title: str, blocks: Sequence[Block]) -> str:
+    """One file that loads nothing and runs nothing."""
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    return (
+        f'<!doctype html><html><head><meta charset="utf-8"><title>{escape(title)}</title>'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        '<meta name="viewport" content="width=device-width,initial-scale=1"></head>'
+        '<body style="font:15px system-ui,sans-serif;max-width:950px;margin:24px auto;padding:0 12px">'
+        f"{''.join(block.html() for block in blocks)}</body></html>"
+    )

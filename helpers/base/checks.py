@@ -2,7 +2,7 @@
 
 import enum
 import unicodedata
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
@@ -19,6 +19,19 @@ def value_of(member: Any) -> Any:
 
 def is_model(value: Any) -> bool:
     return isinstance(value, type) and issubclass(value, BaseModel)
+
+
+def is_enum(value: Any) -> bool:
+    return isinstance(value, type) and issubclass(value, enum.Enum)
+
+
+def classes_in(annotation: Any) -> list[Any]:
+    """The models and enums that an annotation names, such as PlanTask in list[PlanTask]."""
+    if is_model(annotation) or is_enum(annotation):
+        return [annotation]
+    if get_origin(annotation) is Literal:
+        return []
+    return [found for inner in get_args(annotation) for found in classes_in(inner)]
 
 
 def whole_number(name: str, value: Any, low: int, high: int = 10**9) -> int:

@@ -27,12 +27,16 @@ class ReplyError(CourseError):
 
     def __init__(self, message: str, cause: str = "invalid", text: str = "") -> None:
         super().__init__(message)
-        self.cause = cause  # "cut_off", "blocked", "empty", "not_json" or "invalid"
+        self.cause = cause  # "cut_off", "blocked", "malformed", "empty", "not_json" or "invalid"
         self.text = text
 
 
 class EngineError(CourseError):
     """One request got no answer from the model. In an experiment this is missing data."""
+
+
+class Refused(EngineError):
+    """The server turned this request down and would do so again, though it may answer others."""
 
 
 class StopError(CourseError):

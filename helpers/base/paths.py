@@ -1,6 +1,8 @@
 """Where the course's own files are, and where a learner's work goes."""
 
+from contextlib import suppress
 from pathlib import Path
+from uuid import uuid4
 
 from .settings import setting
 
@@ -34,3 +36,17 @@ def home() -> Path:
     """The folder for tickets, trials and progress."""
     named = setting("HARU_HOME")
     return Path(named).expanduser() if named else course_folder() / ".haru"
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Through a draft, so that a kill or a full disk leaves the old file and never half of a new one."""
+    draft = path.with_name(f".{uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        error.filename = str(path)
+        raise

@@ -1,12 +1,12 @@
 """Settings: the environment first, then the nearest .env at or above the working folder."""
 
-import codecs
 import os
 import re
 from functools import lru_cache
 from pathlib import Path
 
 from .errors import SetupError
+from .text import decode
 
 KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "HARU_API_KEY")
 NAMES = (
@@ -26,7 +26,7 @@ NAMES = (
 )
 
 # Text copied from a web page or a chat brings invisible characters and curly quotes with it.
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u202a\u202c\x1a"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u2060\u202a\u202c\x1a"))
 _QUOTES = "\"'“”‘’"
 # A line may be a shell's command for setting the variable, or be in quotes, as cmd's `echo "A=b"` leaves it.
 _LINE = re.compile(rf"(?i)(?:export\s+|set\s+|\$env:)?[{_QUOTES}]?([a-z_]\w*)[{_QUOTES}]?\s*[=＝:]\s*(.*)")
@@ -43,19 +43,6 @@ def env_file() -> Path | None:
     return None
 
 
-def _decode(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    if b"\0" in raw[:2]:
-        return raw.decode("utf-16-be" if raw[:1] == b"\0" else "utf-16-le", errors="replace")
-    # PowerShell's `>>` appends UTF-16 to a UTF-8 file. Names and keys are ASCII, so they survive this.
-    raw = raw.replace(b"\0", b"")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp949", errors="replace")
-
-
 def _value(text: str) -> str:
     # A backslash is never an escape: "C:\\new" is what Windows' Copy as path gives.
     quoted = _QUOTED.fullmatch(text)
@@ -65,7 +52,12 @@ def _value(text: str) -> str:
 @lru_cache(maxsize=4)
 def _parse(raw: bytes) -> dict[str, str]:
     values: dict[str, str] = {}
-    for line in _decode(raw).translate(_INVISIBLE).splitlines():
+    text, encoding = decode(raw)
+    if not encoding:
+        raise SetupError(
+            f"Cannot read {env_file()} as text. Save it again as UTF-8. / UTF-8로 다시 저장해 주세요."
+        )
+    for line in text.translate(_INVISIBLE).splitlines():
         if found := _LINE.fullmatch(line.strip()):
             name = found[1].upper()
             # The last one wins, but the example's empty line does not undo a key typed above it.
@@ -90,3 +82,9 @@ def setting(name: str) -> str:
     if value is None:
         value = file_settings().get(name, "")
     return value.translate(_INVISIBLE).strip().strip(_QUOTES).strip()
+
+
+def hidden_settings() -> list[str]:
+    """The lines of .env that the environment overrides. One that sets every name has replaced .env on purpose."""
+    written = {} if all(name in os.environ for name in NAMES) else file_settings()
+    return [name for name in NAMES if written.get(name) and setting(name) != written[name]]

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 
 from .errors import SetupError
@@ -10,8 +11,9 @@ from .messages import say
 
 
 @contextmanager
-def open_store(path: Path, version: int, table: str) -> Iterator[sqlite3.Connection]:
-    """One transaction on the file, safe beside other threads and kernels. `table` creates a new file's table."""
+def open_store(path: Path, *steps: str) -> Iterator[sqlite3.Connection]:
+    """One transaction on the file, safe beside other threads and kernels. Step N is the SQL that makes version N."""
+    version = len(steps)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as db, db:
@@ -20,9 +22,10 @@ def open_store(path: Path, version: int, table: str) -> Iterator[sqlite3.Connect
             found = db.execute("PRAGMA user_version").fetchone()[0]
             if found > version:
                 raise SetupError(say("core.store_newer", path=path, found=found, known=version))
-            if found == 0:
-                db.execute(table)
+            if found < version:
+                for statement in ";".join(steps[found:]).split(";"):
+                    db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version:d}")
             yield db
-    except (OSError, sqlite3.DatabaseError) as error:
+    except (OSError, sqlite3.DatabaseError, JSONDecodeError) as error:
         raise SetupError(say("core.store_unusable", path=path, detail=error)) from error

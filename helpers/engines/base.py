@@ -42,6 +42,7 @@ class Engine:
     concurrency = 1  # how many trials an experiment runs at once
     seconds_a_reply = 0.0  # a guess, for an estimate that has no earlier trials to go by
     temperature: float | None = None
+    address = ""  # its server's host and port
     replays: Path | None = None  # the folder that its replies come from
     no_verdict = "verdict.scripted"  # why an experiment gives none, unless it is `real`
 

@@ -8,7 +8,7 @@ from ..base.messages import say
 from ..base.settings import setting
 from .base import Call, Json
 from .options import Options
-from .remote import RemoteEngine, common_fault, error_message, error_of, seconds_in
+from .remote import RemoteEngine, common_fault, error_message, error_of, lasting_fault, seconds_in
 
 DEFAULT_MODEL = "gemini-3.5-flash-lite"
 DEFAULT_URL = "https://generativelanguage.googleapis.com"
@@ -75,6 +75,8 @@ def gemini_key(given: str | None) -> tuple[str, tuple[str, ...]]:
 
 
 def fault(status: int, body: Json, model: str, retry_after: str | None = None) -> Exception:
+    if lasting := lasting_fault(status, body):
+        return lasting
     message = error_message(body)
     details = [item for item in error_of(body).get("details") or [] if isinstance(item, dict)]
     about_key = "API key" in message or any("API_KEY" in str(item.get("reason")) for item in details)
@@ -88,6 +90,6 @@ def fault(status: int, body: Json, model: str, retry_after: str | None = None) -
         return SchemaError(say("engine.schema_refused", detail=message))
     # A daily quota may name a short delay too, so its id decides and not the delay.
     if status == 429 and any("PerDay" in str(item.get("violations")) for item in details):
-        return QuotaError(say("engine.quota_daily", model=model))
+        return QuotaError(say("engine.quota_daily", model=model, detail=message))
     delay = next((item["retryDelay"] for item in details if "retryDelay" in item), retry_after)
     return common_fault(status, message, seconds_in(delay))

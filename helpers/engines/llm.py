@@ -1,5 +1,7 @@
 """What `connect()` returns."""
 
+from typing import Any
+
 import httpx2
 from google import genai
 from google.genai import types
@@ -7,9 +9,11 @@ from google.genai import types
 from ..base.cards import Card, Displayable, Text
 from ..base.errors import InputError
 from ..base.messages import say
+from ..base.settings import hidden_settings
 from .base import Engine, Exchange
 from .origins import trace_origins
 from .patience import Gate
+from .remote import NO_TLS
 from .replay.recordings import Recordings
 from .scope import current_scope
 from .transport import Transport
@@ -48,6 +52,8 @@ class LLM(Displayable):
                 base_url=DUMMY_URL,
                 httpx_client=httpx2.Client(transport=self.transport),
                 httpx_async_client=httpx2.AsyncClient(transport=self.transport),
+                client_args={"verify": NO_TLS},
+                async_client_args={"verify": NO_TLS, "ssl": NO_TLS},
             ),
         )
 
@@ -57,6 +63,11 @@ class LLM(Displayable):
     def answering(self) -> Engine:
         """Its engine, unless something stands in for it, as in an exercise's check."""
         return current_scope().stand_in or self.transport.engine
+
+    @property
+    def identity(self) -> list[Any]:
+        """All of it that decides a reply. Saved trials are keyed by this."""
+        return [self.engine, self.model, *self.answering.identity()]
 
     @property
     def source(self) -> str:
@@ -81,6 +92,8 @@ class LLM(Displayable):
 
     def card(self) -> Card:
         lines = [self.transport.engine.about(), *self.notes]
+        if hidden := hidden_settings():
+            lines.append(say("engine.hidden", names=", ".join(hidden)))
         title = say("engine.title", engine=self.engine, model=self.model)
         title += "" if self.temperature is None else f" · temperature: {self.temperature:g}"
         return Card(title, [Text(line) for line in lines], tone="good" if self.real else "warn")

@@ -1,11 +1,14 @@
 """Waiting: for a quota, for a busy server, and to keep under HARU_RPM. One gate serves all threads."""
 
+import contextvars
+import itertools
 import math
 import random
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from ..base.errors import CourseError, QuotaError
@@ -14,6 +17,7 @@ from .scope import current_scope, raise_if_stopped
 
 T = TypeVar("T")
 
+SLOW = 4.0  # seconds without a reply before a learner is told
 BACKOFF = (1.0, 2.0, 4.0)  # after a 5xx or a dropped connection
 UNNAMED_DELAYS = (5.0, 20.0, 60.0)  # after a 429 that names no delay
 LONGEST_DELAY = 120.0
@@ -34,6 +38,7 @@ class Gate:
         self.rpm = rpm
         self._lock = threading.Lock()
         self._printing = threading.Lock()
+        self._watching = threading.Lock()
         self._closed_until = 0.0
         self._next_slot = 0.0
 
@@ -43,7 +48,8 @@ class Gate:
         while True:
             self._take_turn()
             try:
-                return send()
+                with self._watched():
+                    return send()
             except TryAgain as fault:
                 quota = isinstance(fault.error, QuotaError)
                 delay = fault.delay if fault.delay is not None else next(unnamed if quota else backoff, None)
@@ -59,6 +65,32 @@ class Gate:
                 until = time.monotonic() + delay + random.uniform(0, min(1.0, 0.05 + delay / 10))
                 with self._lock:
                     self._closed_until = max(self._closed_until, until)
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """In a cell or a widget, say so when a reply is slow. An experiment has its own progress bar."""
+        around, over = current_scope(), threading.Event()
+
+        def watch() -> None:
+            if not over.wait(SLOW) and self._watching.acquire(blocking=False):
+                show = around.on_wait or _print_over
+                for seconds in itertools.count(round(SLOW)):
+                    show(_line("engine.wait_reply", seconds))
+                    if over.wait(1):
+                        break
+                show("")
+                self._watching.release()
+
+        if around.sample or not (around.on_wait or _in_notebook()):
+            yield
+            return
+        watcher = threading.Thread(target=contextvars.copy_context().run, args=(watch,), daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            over.set()
+            watcher.join()
 
     def _take_turn(self) -> None:
         while True:
@@ -82,7 +114,7 @@ class Gate:
                 speaking = speaking or (visible and self._printing.acquire(blocking=False))
                 if speaking and shown != math.ceil(left):
                     shown = math.ceil(left)
-                    show(say(message, seconds=shown))
+                    show(_line(message, shown))
                 time.sleep(min(left, 0.1))  # short naps: on Windows a long wait cannot be interrupted
         finally:
             if speaking:
@@ -90,8 +122,17 @@ class Gate:
                 show("")
 
 
+def _line(message: str, seconds: int) -> str:
+    # ■ interrupts a cell, and does not reach the thread behind a widget.
+    return say(message, seconds=seconds, stop=say("engine.stop_button") if current_scope().on_wait else "■")
+
+
+def _in_notebook() -> bool:
+    return type(sys.stdout).__module__.startswith("ipykernel")
+
+
 def _print_over(line: str) -> None:
     # A notebook paints stderr red, and the wiped line would stay behind as an empty red bar.
-    stream = sys.stdout if type(sys.stdout).__module__.startswith("ipykernel") else sys.stderr
+    stream = sys.stdout if _in_notebook() else sys.stderr
     # Within 80 columns, Hangul's double width included: a line that wraps cannot be written over.
     print(f"\r{line} " if line else f"\r{'':<79}\r", end="", file=stream, flush=True)

@@ -2,19 +2,45 @@
 
 import json
 import math
+import os
+import re
+import ssl
 import threading
 import weakref
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
 
-from ..base.errors import EngineError, QuotaError, SetupError
+from ..base.errors import EngineError, QuotaError, Refused, SetupError
 from ..base.messages import say
 from .base import Engine, Json
 from .patience import TryAgain
 
 _LONGEST_TIMEOUT = 86_400.0  # a socket refuses a huge one
+# For a client that makes no TLS connection. It trusts no server, and reads no setting that could be stale.
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+# Faults that neither waiting nor another inquiry mends, whatever status they come with: the first that fits.
+_LASTING = [
+    (
+        r"limit: 0(?![\d.]\d)|insufficient[_ ](quota|credit|balance)|credits? .{0,20}(depleted|too low)|no credit",
+        QuotaError,
+        "no_credit",
+    ),
+    (r"reported as leaked", SetupError, "leaked_key"),
+    (r"more system memory|out of memory|insufficient (system )?(memory|resources)", SetupError, "no_memory"),
+    (
+        r"(no|support.{0,12}) system (role|message|prompt)|system role not supported|developer instruction is not",
+        SetupError,
+        "no_system_role",
+    ),
+    (
+        r"log_?probs.{0,40}(not |un)(enabled|supported|allowed)|(not |un)(support|allow).{0,40}log_?probs",
+        Refused,
+        "no_logprobs",
+    ),
+]
 
 
 class RemoteEngine(Engine):
@@ -34,7 +60,10 @@ class RemoteEngine(Engine):
         if address.scheme not in ("http", "https") or not self.host:
             raise SetupError(say("engine.bad_url"))
         self.base_url, self.timeout, self._key = base_url.rstrip("/"), timeout, key
-        self.temperature = temperature
+        # JSON may write any of the key's marks as an escape.
+        marks = (c if c.isalnum() else rf"(?:\\*{re.escape(c)}|\\+u(?i:{ord(c):04x}))" for c in key)
+        self._spelt, self.temperature = re.compile("".join(marks)), temperature
+        self.here = self.host in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
         self._client: httpx2.Client | None = None
         self._lock = threading.Lock()
 
@@ -46,18 +75,21 @@ class RemoteEngine(Engine):
 
     def redact(self, text: str) -> str:
         # A short "key" is a dummy such as "ollama", and replacing it would garble ordinary words.
-        return text.replace(self._key, "***") if len(self._key) >= 8 else text
+        return self._spelt.sub("***", text) if len(self._key) >= 8 else text
 
     def _http(self) -> httpx2.Client:
         with self._lock:  # made on first use: loading certificates would slow every notebook's first cell
             if self._client is None:
                 # A company proxy cannot reach this laptop's own server.
-                here = self.host in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
                 try:
-                    self._client = httpx2.Client(trust_env=not here)
+                    self._client = httpx2.Client(
+                        trust_env=not self.here, verify=self.base_url.startswith("https") or NO_TLS
+                    )
                 except (ValueError, OSError, ImportError, httpx2.InvalidURL) as error:
                     # ImportError: a SOCKS proxy, without its package. The text may hold a proxy's password.
-                    raise SetupError(say("engine.bad_proxy", detail=type(error).__name__)) from None
+                    raise SetupError(
+                        say("engine.bad_proxy", detail=_stale() or type(error).__name__)
+                    ) from None
                 weakref.finalize(self, self._client.close)  # every connect() leaves an engine behind
             return self._client
 
@@ -111,6 +143,15 @@ class RemoteEngine(Engine):
         return {"error": {"message": response.reason_phrase if page else text}}
 
 
+def _stale() -> str:
+    """The certificate settings that name a place which is not there."""
+    places = {
+        name: Path(os.environ.get(name, "")) for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSLKEYLOGFILE")
+    }
+    places["SSLKEYLOGFILE"] = places["SSLKEYLOGFILE"].parent
+    return ", ".join(say("engine.stale", name=name) for name, place in places.items() if not place.exists())
+
+
 def error_of(body: Json) -> Json:
     error = body.get("error", body)
     return error if isinstance(error, dict) else {"message": error}
@@ -118,7 +159,19 @@ def error_of(body: Json) -> Json:
 
 def error_message(body: Json) -> str:
     error = error_of(body)
-    return str(error.get("message") or error.get("detail") or "").strip()[:300]
+    message = str(error.get("message") or error.get("detail") or "").strip()
+    limit = re.search(r"limit: \d+(, model: \S+)?", message)  # Google says this last
+    return (
+        f"{message[: min(limit.start(), 120)]}… {limit[0]}" if limit and limit.end() > 300 else message[:300]
+    )
+
+
+def lasting_fault(status: int, body: Json) -> Exception | None:
+    said = json.dumps(error_of(body)) + " no credit" * (status == 402)
+    for pattern, kind, key in _LASTING:
+        if re.search(pattern, said, re.IGNORECASE):
+            return kind(say(f"engine.{key}", detail=error_message(body)))
+    return None
 
 
 def seconds_in(value: object) -> float | None:
@@ -136,4 +189,4 @@ def common_fault(status: int, message: str, delay: float | None) -> Exception:
         return TryAgain(QuotaError(say("engine.quota", detail=message)), delay)
     if status in (408, 500, 502, 503, 504):
         return TryAgain(EngineError(say("engine.busy", status=status, detail=message)))
-    return EngineError(say("engine.refused", status=status, detail=message))
+    return Refused(say("engine.refused", status=status, detail=message))

@@ -20,12 +20,24 @@ Listener = Callable[[Exchange], None]
 everywhere: list[Listener] = []  # listeners to every thread's requests
 
 
+class Signal(threading.Event):
+    """Set by its owner, or by the Stop button around it. Setting it leaves the button's own event alone."""
+
+    def __init__(self, outer: threading.Event | None) -> None:
+        super().__init__()
+        self._outer = outer
+
+    def is_set(self) -> bool:
+        return super().is_set() or bool(self._outer and self._outer.is_set())
+
+
 @dataclass(frozen=True)
 class Scope:
     listeners: tuple[Listener, ...] = ()
     meters: tuple[Usage, ...] = ()
     sample: str = ""  # tells repeats of one request apart in a recording
     former: tuple[str, ...] = ()  # the lines by which an older recording knows this request
+    unprompted: bool = False  # the model is not shown the schema, so only a server that enforces it passes
     stand_in: Engine | None = None  # answers in place of any client's engine; exercise checks use it
     stop: threading.Event | None = None  # once set, nothing more is sent and waits end
     on_wait: Callable[[str], None] | None = None  # shows the countdown; "" when the wait is over

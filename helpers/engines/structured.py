@@ -1,21 +1,32 @@
 """One structured call, and the reason when its reply cannot be used."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from google.genai import types
 from pydantic import BaseModel, ValidationError
 
-from ..base.checks import is_model
+from ..base.checks import classes_in, is_model
 from ..base.errors import CourseError, InputError, ReplyError, SchemaError
 from ..base.messages import say
-from . import LLM
+from .llm import LLM
 from .scope import measure
 
 Shape = TypeVar("Shape", bound=BaseModel)
 # There are no tools, and the SDK's tool loop copies the config on every call.
 NO_TOOLS = types.AutomaticFunctionCallingConfig(disable=True)
+
+# Reasons for which a reply ends that have nothing to do with what was asked, and the message for each.
+MISFIRES = {
+    "MALFORMED_FUNCTION_CALL": "malformed",
+    "MALFORMED_RESPONSE": "malformed",
+    "UNEXPECTED_TOOL_CALL": "malformed",
+    "MISSING_THOUGHT_SIGNATURE": "unsigned",
+    "TOO_MANY_TOOL_CALLS": "too_many_calls",
+}
 
 
 def ask(llm: LLM, contents: str, schema: type[Shape], system: str | None = None) -> Shape:
@@ -34,6 +45,8 @@ def explained(schema: type[BaseModel], system: str | None) -> Iterator[None]:
         raise SchemaError(say("reply.not_a_model", kind=repr(schema)[:80]))
     if not isinstance(system, str | None):
         raise InputError(say("reply.system_not_text", kind=type(system).__name__))
+    if name := _recursive(schema):
+        warnings.warn(say("reply.recursive", name=name), stacklevel=4)
     with measure() as cost:
         try:
             yield
@@ -44,6 +57,15 @@ def explained(schema: type[BaseModel], system: str | None) -> Iterator[None]:
             if cost.requests:
                 raise ReplyError(say("reply.unreadable", detail=_detail(error))) from error
             raise SchemaError(say("reply.schema", name=schema.__name__, detail=_detail(error))) from error
+
+
+@lru_cache(maxsize=32)
+def _recursive(annotation: Any, trail: tuple[type, ...] = ()) -> str:
+    """The name of a class that contains itself. The SDK sends an empty schema in its place, and says nothing."""
+    if annotation in trail:
+        return str(annotation.__name__)
+    inner = [found for info in annotation.model_fields.values() for found in classes_in(info.annotation)]
+    return next(filter(None, (_recursive(cls, (*trail, annotation)) for cls in inner if is_model(cls))), "")
 
 
 def parsed_or_raise(response: types.GenerateContentResponse, schema: type[Shape]) -> Shape:
@@ -57,6 +79,8 @@ def parsed_or_raise(response: types.GenerateContentResponse, schema: type[Shape]
     text = "".join(part.text or "" for part in parts if not part.thought)
     if finish == "MAX_TOKENS":
         raise ReplyError(say("reply.cut_off" if text else "reply.cut_off_thinking"), "cut_off", text)
+    if not block and finish in MISFIRES:
+        raise ReplyError(say(f"reply.{MISFIRES[finish]}", reason=finish), "malformed", text)
     if block or finish != "STOP":
         raise ReplyError(say("reply.blocked", reason=block.value if block else finish), "blocked", text)
     if not text.strip():

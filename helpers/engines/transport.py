@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -16,7 +15,7 @@ from ..base.messages import say
 from .base import Call, Engine, Exchange, Json
 from .patience import Gate
 from .replay.recordings import Recordings
-from .scope import current_scope, everywhere, raise_if_stopped, scope
+from .scope import Signal, current_scope, everywhere, raise_if_stopped, scope
 from .usage import Usage
 
 _GENERATE = re.compile(r"/models/(.+):(generateContent|streamGenerateContent)$")
@@ -45,14 +44,12 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         await request.aread()
-        outer = current_scope().stop
-        stop = outer or threading.Event()
+        stop = Signal(current_scope().stop)
         with scope(stop=stop):
             try:
                 return await asyncio.to_thread(self.handle_request, request)
             except asyncio.CancelledError:
-                if outer is None:
-                    stop.set()  # or the thread would sit out its countdown and then spend a request
+                stop.set()  # or the thread would sit out its countdown and then spend a request
                 raise
 
     def _forward(self, request: httpx2.Request, call: Call) -> Json:

@@ -48,7 +48,7 @@ class Usage(Displayable):
         return [
             str(self.requests),
             f"{'≈' if self.estimated else ''}{self.tokens:,}",
-            f"{self.seconds:.2f} s",
+            say("view.seconds", seconds=self.seconds),
         ]
 
     def card(self) -> Card:

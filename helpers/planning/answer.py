@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel
-
 from ..engines import LLM
 from ..engines.scope import measure
 from .executor import Reply, run_plan
 from .planner import make_plan
+from .request import Schema
 from .schema import Plan
 from .steps import Context, Run, Step
 from .workers import WORKERS, Worker
@@ -20,7 +19,7 @@ def answer_inquiry(
     llm: LLM | None = None,
     *,
     customer: str = "C001",
-    schema: type[BaseModel] = Plan,
+    schema: Schema = Plan,
     workers: Mapping[Any, Worker] = WORKERS,
     on_progress: Callable[[Run], None] | None = None,
     reply: Reply | None = None,

@@ -1,14 +1,13 @@
 """Running tasks at the same time. Threads and not asyncio: a notebook's event loop is already running."""
 
 import contextvars
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from ..base.checks import value_of
 from ..base.errors import Stopped
-from ..engines.scope import current_scope, raise_if_stopped, scope
+from ..engines.scope import Signal, current_scope, raise_if_stopped, scope
 from .schema import TaskType
 from .steps import Step
 from .workers import Worker, worker_ticket
@@ -28,7 +27,7 @@ def run_together(
 ) -> None:
     """Do every task, and add those that finish to `steps` in plan order. One that waits sees all earlier steps."""
     raise_if_stopped()
-    outer, stop = current_scope().stop, threading.Event()
+    stop = Signal(current_scope().stop)
 
     def job(task: Any, earlier: list[Future[Step]]) -> Step:
         try:
@@ -44,11 +43,8 @@ def run_together(
         for task in tasks:
             earlier = futures[:] if _waits(task, worker_for(task)) else []
             futures.append(pool.submit(contextvars.copy_context().run, job, task, earlier))
-        while wait(
-            futures, timeout=0.05
-        ).not_done:  # short waits: on Windows a long one cannot be interrupted
-            if outer and outer.is_set():
-                stop.set()
+        while wait(futures, timeout=0.05).not_done:
+            pass  # short waits: on Windows a long one cannot be interrupted
     finally:
         stop.set()  # after an interrupt, the threads that are left send nothing more and file nothing
         pool.shutdown(wait=False)

@@ -10,14 +10,13 @@ from ..base.store import open_store
 from .database import Row
 
 FILE = "tickets.sqlite3"
-VERSION = 1
 _TABLE = """CREATE TABLE tickets (
     ticket_id TEXT NOT NULL, customer_id TEXT NOT NULL, inquiry TEXT NOT NULL, note TEXT NOT NULL,
     filed_at TEXT NOT NULL, PRIMARY KEY (customer_id, inquiry))"""
 
 
 def _store() -> AbstractContextManager[sqlite3.Connection]:
-    return open_store(home() / FILE, VERSION, _TABLE)
+    return open_store(home() / FILE, _TABLE)
 
 
 def ticket_id_of(customer: str, inquiry: str) -> str:

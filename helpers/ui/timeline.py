@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..base.charts import BLUE, RED, Chart, figure
+from ..base.cards import Chart
+from ..base.charts import BLUE, RED, figure, finished
 from ..base.errors import InputError
 from ..base.messages import say
 from ..planning.steps import Run, Step
@@ -39,4 +40,4 @@ def timeline(runs: Mapping[str, Run | Sequence[Step]], *, added_delay: bool = Fa
         sources = " · ".join(dict.fromkeys(step.source for steps in panels.values() for step in steps))
         lines.append(f"{say('run.timeline_delayed' if added_delay else 'run.timeline_axis')}\n{sources}")
         axes[-1].set_xlabel(lines[-1])
-        return Chart.of(drawn, "\n".join(lines))
+        return finished(drawn, "\n".join(lines))

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...agent.setup import ANSWER_TOOL, CheckedAnswer
 from ...agent.tools import validate
-from ...agent.trace import AgentRun, ToolCall, Turn
+from ...agent.trace import AgentRun
+from ...agent.turns import ToolCall, Turn
 from ...base.checks import is_model
 from ...base.messages import say
 from ...engines.usage import Usage

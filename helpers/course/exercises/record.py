@@ -12,7 +12,6 @@ from ...base.messages import catalogue, say
 from ...base.paths import home
 from ...base.store import open_store
 
-VERSION = 1
 _TABLE = (
     "CREATE TABLE progress (exercise TEXT PRIMARY KEY, passed INTEGER NOT NULL, checked_at TEXT NOT NULL)"
 )
@@ -25,7 +24,7 @@ def exercise_ids() -> list[str]:
 
 
 def _store() -> AbstractContextManager[sqlite3.Connection]:
-    return open_store(home() / "progress.sqlite3", VERSION, _TABLE)
+    return open_store(home() / "progress.sqlite3", _TABLE)
 
 
 def remember(exercise: str, passed: bool) -> None:

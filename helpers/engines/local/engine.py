@@ -3,13 +3,14 @@
 import math
 import re
 
-from ...base.errors import EngineError, SchemaError, SetupError
+from ...base.errors import EngineError, Refused, SchemaError, SetupError
 from ...base.messages import say
 from ...base.settings import setting
 from ..base import Call, Json
 from ..options import Options, positive
-from ..remote import RemoteEngine, common_fault, error_message, seconds_in
+from ..remote import RemoteEngine, common_fault, error_message, lasting_fault, seconds_in
 from .ollama import outgrown_context
+from .quirks import Quirk, allowing_for, is_wrapped, quirks_in
 from .translate import from_chat, to_chat
 
 DEFAULT_MAX_TOKENS = 1024
@@ -26,32 +27,34 @@ class LocalEngine(RemoteEngine):
         if not self.base_url.endswith("/v1"):
             raise SetupError(say("engine.no_v1", address=self.address))
         self.max_tokens: int = math.ceil(positive("HARU_MAX_TOKENS") or DEFAULT_MAX_TOKENS)
-        self._knows_effort = True
+        self._quirks: frozenset[Quirk] = frozenset()
 
     def describe(self, model: str) -> str:
-        return say("engine.by_local", model=model)
+        return say("engine.by_local" if self.here else "engine.by_host", model=model, address=self.address)
 
     def send(self, call: Call) -> Json:
-        chat = to_chat(call, self.max_tokens)
+        usual = to_chat(call, self.max_tokens)
         if self.temperature is not None:
-            chat.setdefault("temperature", self.temperature)
-        if not self._knows_effort:
-            chat.pop("reasoning_effort", None)
+            usual.setdefault("temperature", self.temperature)
+        quirks = self._quirks
+        chat = allowing_for(quirks, usual)
         headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
         response = self.request("POST", "/chat/completions", headers, chat, call.timeout)
         body, status = self.read(response), response.status_code
         if status == 200 and "choices" in body:
             if context := outgrown_context(self, headers, chat, body):
-                raise EngineError(say("engine.too_long", detail=say("engine.context_size", count=context)))
+                raise Refused(say("engine.too_long", detail=say("engine.context_size", count=context)))
             try:
-                return from_chat(body, call)
+                return from_chat(body, call, is_wrapped(chat))
             except (AttributeError, LookupError, TypeError):
                 raise EngineError(say("engine.not_chat_server", address=self.address)) from None
         message = error_message(body)
-        if status in (400, 422) and "reasoning_effort" in chat and re.search("(?i)reasoning|think", message):
-            self._knows_effort = False
+        if status in (400, 422) and allowing_for(found := quirks | quirks_in(message), usual) != chat:
+            self._quirks |= found
             return self.send(call)
-        raise self._fault(status, message, call.model, response.headers.get("retry-after"))
+        raise lasting_fault(status, body) or self._fault(
+            status, message, call.model, response.headers.get("retry-after")
+        )
 
     def _fault(self, status: int, message: str, model: str, retry_after: str | None) -> Exception:
         if status in (401, 403):
@@ -63,7 +66,7 @@ class LocalEngine(RemoteEngine):
         if status == 200:
             return EngineError(say("engine.not_a_reply", address=self.address, detail=message or "JSON"))
         if status in (400, 413) and re.search("(?i)context (size|length|window)", message):
-            return EngineError(say("engine.too_long", detail=message))
+            return Refused(say("engine.too_long", detail=message))
         if status in (400, 422, 500) and re.search("(?i)schema|grammar|response_format", message):
             return SchemaError(say("engine.schema_refused", detail=message))
         return common_fault(status, message, seconds_in(retry_after))

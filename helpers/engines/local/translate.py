@@ -2,12 +2,16 @@
 
 import json
 import re
+from typing import Any
 
-from ...base.errors import SetupError
+from ...base.errors import EngineError, SetupError
 from ...base.messages import say
 from ..base import Call, Json, reply_body
 from ..dialect import field, response_schema
+from ..remote import error_message
+from ..scope import current_scope
 from . import tool_schema
+from .quirks import WRAPPER
 
 _RENAMED = {
     "temperature": "temperature",
@@ -35,11 +39,11 @@ def to_chat(call: Call, max_tokens: int) -> Json:
     if tool_schema.offered(call):
         schema, guide = tool_schema.union(call, schema)
         system.append(guide)
-    elif schema:
+    elif schema and not current_scope().unprompted:
         system.append(
             "Reply with JSON that follows this JSON Schema:\n" + json.dumps(schema, ensure_ascii=False)
         )
-    elif config.get("responseMimeType") == "application/json":
+    elif not schema and config.get("responseMimeType") == "application/json":
         schema = {"type": "object"}  # llama.cpp ignores a bare "json_object"
 
     messages = [{"role": "system", "content": "\n\n".join(system)}] if system else []
@@ -51,7 +55,9 @@ def to_chat(call: Call, max_tokens: int) -> Json:
     }
     chat |= {new: config[old] for old, new in _RENAMED.items() if old in config}
     if schema:
-        chat["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+        # Without "strict", OpenAI takes a schema as a wish and says nothing.
+        shape = {"name": "reply", "strict": True, "schema": schema}
+        chat["response_format"] = {"type": "json_schema", "json_schema": shape}
     thinking = config.get("thinkingConfig")
     if not thinking or field(thinking, "thinking_budget") == 0:
         chat["reasoning_effort"] = "none"  # on a laptop, thinking takes minutes and eats the output cap
@@ -86,8 +92,10 @@ def _message(content: Json) -> Json:
     return {"role": "assistant" if content.get("role") == "model" else "user", "content": "\n".join(lines)}
 
 
-def from_chat(reply: Json, call: Call) -> Json:
+def from_chat(reply: Json, call: Call, wrapped: bool = False) -> Json:
     choice = (reply.get("choices") or [{}])[0]
+    if choice.get("finish_reason") == "error" or choice.get("error"):
+        raise EngineError(say("engine.failed_midway", detail=error_message(choice) or "finish_reason: error"))
     message = choice.get("message") or {}
     text = message.get("content") or ""
     if isinstance(text, list):  # some servers answer in parts
@@ -95,6 +103,11 @@ def from_chat(reply: Json, call: Call) -> Json:
     thought = message.get("reasoning") or message.get("reasoning_content") or ""
     if tagged := _THINKING.match(text):
         thought, text = tagged[1] or tagged[2] or thought, text[tagged.end() :]
+    structured = call.config.get("responseMimeType") == "application/json" or tool_schema.offered(call)
+    if structured and not text.strip() and choice.get("finish_reason") == "stop" and _json(thought):
+        thought, text = "", thought  # LM Studio holds the thinking to the schema, and the answer never comes
+    if wrapped and WRAPPER in (whole := _json(text)):
+        text = json.dumps(whole[WRAPPER], ensure_ascii=False)
 
     parts: list[Json] = []
     if thought and field(call.config.get("thinkingConfig") or {}, "include_thoughts"):
@@ -122,6 +135,15 @@ def from_chat(reply: Json, call: Call) -> Json:
             "totalTokenCount": read + written,
         } | ({"thoughtsTokenCount": thoughts} if thoughts else {})
     return body
+
+
+def _json(text: str) -> Any:
+    """The object or list that the text is, or an empty one."""
+    try:
+        found = json.loads(text)
+    except ValueError:
+        return {}
+    return found if isinstance(found, dict | list) else {}
 
 
 def _token(token: Json) -> Json:

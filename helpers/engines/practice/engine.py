@@ -63,7 +63,10 @@ def _plain(schema: Json) -> Json:
 
 
 def _fields(schema: Json) -> dict[str, Json]:
-    return {name: _plain(inner) for name, inner in schema.get("properties", {}).items()}
+    return {
+        name: _plain(inner) | {"field": name, "nullable": {"type": "null"} in inner.get("anyOf", [])}
+        for name, inner in schema.get("properties", {}).items()
+    }
 
 
 def _answer(schema: Json, prompt: str) -> Any:
@@ -76,7 +79,10 @@ def _answer(schema: Json, prompt: str) -> Any:
         return {name: _fit(inner, quoted.get(name)) for name, inner in fields.items()}
     if fields:
         return {name: _answer(inner, prompt) for name, inner in fields.items()}
-    if any("enum" in f for f in _fields(_plain(schema.get("items", {}))).values()):
+    task = _fields(_plain(schema.get("items", {})))
+    if "task_type" in task and not any("enum" in f for f in task.values()):
+        raise SetupError(say("engine.practice_enum", field="task_type"))
+    if any("enum" in f for f in task.values()):
         label = _LABEL.search(prompt)  # a prompt that introduces the inquiry does so as "something: ..."
         return _plan(schema, prompt[label.end() :] if label else prompt)
     return _fit(schema)
@@ -126,5 +132,7 @@ def _fit(schema: Json, value: Any = None) -> Any:
         number = min(max(0, schema.get("minimum", 0)), schema.get("maximum", float("inf")))
         return int(number) if kind == "integer" else number
     if "pattern" in schema or "format" in schema:
-        raise SetupError(say("engine.unsupported", feature="pattern / format", engine="practice"))
+        if schema.get("nullable"):
+            return None
+        raise SetupError(say("engine.practice_format", field=schema.get("field", "[]")))
     return str(value or _placeholder())[: schema.get("maxLength")].ljust(schema.get("minLength", 0), ".")

@@ -20,6 +20,7 @@ from pathlib import Path
 
 from ...base.errors import SetupError
 from ...base.messages import say
+from ...base.paths import write_whole
 from ..base import Call, Engine, Json
 from ..scope import current_scope
 
@@ -105,9 +106,9 @@ class Recordings:
 
     def prepare(self) -> None:
         """Fail now, and not after a request has been spent on a reply that cannot be kept."""
-        self._write(".probe", b"", keep=False)
+        self._write(f".{uuid.uuid4().hex}", b"", keep=False)
 
-    def save(self, call: Call, reply: Json, engine: Engine) -> None:
+    def save(self, call: Call, reply: Json, engine: Engine, date: str = "") -> None:
         sample = current_scope().sample
         entry = {
             "format": FORMAT,
@@ -115,7 +116,7 @@ class Recordings:
             "engine": engine.name,
             "model": call.model,
             **({} if engine.temperature is None else {"temperature": engine.temperature}),
-            "date": datetime.now(UTC).isoformat(timespec="seconds"),
+            "date": date or datetime.now(UTC).isoformat(timespec="seconds"),
             "sample": sample,
             "request": call.body,
             "status": 200,
@@ -126,15 +127,9 @@ class Recordings:
         self._write(name, text.encode("utf-8", "backslashreplace"))
 
     def _write(self, name: str, data: bytes, keep: bool = True) -> None:
-        draft = self.folder / f".{uuid.uuid4().hex}.tmp"
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(data)
-            if keep:
-                draft.replace(self.folder / name)
-            else:
-                draft.unlink()
+            write_whole(self.folder / name, data)
+            if not keep:
+                (self.folder / name).unlink()
         except OSError as error:
-            with suppress(OSError):
-                draft.unlink()
             raise SetupError(say("engine.cannot_record", path=self.folder, detail=error.strerror)) from None

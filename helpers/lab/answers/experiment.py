@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel
-
 from ...base.errors import EngineError, InputError, ReplyError
 from ...engines import LLM, current
 from ...engines.base import Json
 from ...engines.scope import overhear
 from ...planning.executor import Reply, run_plan
 from ...planning.planner import make_plan
+from ...planning.request import Schema
 from ...planning.schema import Plan
 from ...planning.steps import Context
 from ...planning.wording.figures import sentences
@@ -19,7 +18,10 @@ from ...planning.workers import WORKERS, Worker
 from ...shop import Shop
 from ...shop.tickets import ticket_id_of
 from ..trials.progress import Progress
-from ..trials.runner import Trial, conduct
+from ..trials.runner import conduct
+from ..trials.trial import Trial
+from ..variants.edits import as_variant
+from ..variants.wire import request_body
 from .cases import Case, load_cases
 from .result import Answers
 
@@ -29,7 +31,7 @@ def score_answers(
     *,
     right_plans: bool = False,
     part: str | None = None,
-    schema: type[BaseModel] = Plan,
+    schema: Schema = Plan,
     workers: Mapping[Any, Worker] = WORKERS,
     reply: Reply | None = None,
     concurrency: int | None = None,
@@ -69,19 +71,16 @@ def score_answers(
         }
 
     name = "right plans" if right_plans else "own plans"
-    trials = [
-        Trial(
-            f"{case.customer} {case.inquiry}",
-            name,
-            0,
-            "answer",
-            partial(answer, case),
-            len(case.plan) + 1 if right_plans else 5,
-            6,
-            True,
+    planner = as_variant(schema)
+    spec = None if right_plans else [request_body(planner, llm), planner.llm and planner.llm.identity]
+
+    def trial(case: Case) -> Trial:
+        usual = len(case.plan) + 1 if right_plans else 5
+        return Trial(
+            f"{case.customer} {case.inquiry}", name, 0, spec, partial(answer, case), usual, 6, rejudged=True
         )
-        for case in cases
-    ]
+
+    trials = [trial(case) for case in cases]
     options = {
         "concurrency": concurrency,
         "max_requests": max_requests,
@@ -109,4 +108,8 @@ def _wording(answer: Any) -> str:
     if not getattr(answer, "draft", "") or answer.caught:
         return "code"
     given = {line for fact in answer.facts for line in sentences(fact.words)}
-    return "copied" if set(sentences(answer.draft)) <= given else "own"
+    return (
+        "own"
+        if any(line not in given and line in answer for line in sentences(answer.draft) if len(line) > 5)
+        else "copied"
+    )

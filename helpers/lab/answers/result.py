@@ -8,7 +8,7 @@ from ...base.cards import Block, Card, Table, Text
 from ...base.messages import say
 from ..trials.rates import Rate
 from ..trials.report import Report, Rows, cost_columns
-from ..trials.runner import Batch
+from ..trials.trial import Batch
 from .cases import PARTS, Case
 
 _FAULTS = ("missing", "false", "unasked", "ticket")

@@ -1,5 +1,6 @@
 """Ways to turn a plan into a number. A plan is read by its shape, because learners retype and rename things."""
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,11 +9,10 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from ...base.checks import value_of
+from ...base.checks import is_enum, value_of
 from ...base.errors import InputError
 from ...base.messages import say
 from ..files.inquiries import Inquiry, is_correct
-from ..variants.outline import is_enum
 
 
 def tasks_of(plan: BaseModel) -> list[BaseModel]:
@@ -68,8 +68,12 @@ class Measure:
     label: str = ""  # the attribute that an Inquiry needs for this measure
 
     @property
+    def own(self) -> bool:
+        return MEASURES.get(self.name) is not self
+
+    @property
     def about(self) -> str:
-        return say(f"measure.{self.name}") if MEASURES.get(self.name) is self else say("measure.own")
+        return say("measure.own" if self.own else f"measure.{self.name}")
 
     def applies_to(self, inquiry: Inquiry) -> bool:
         return not self.label or getattr(inquiry, self.label) is not None
@@ -114,11 +118,25 @@ MEASURES = {
 }
 
 
-def as_measure(measure: str | Callable[[Any], Any]) -> Measure:
-    """A built-in measure by its name, or any function that takes a plan and returns a number or None."""
+def as_measure(measure: str | Callable[..., Any]) -> Measure:
+    """A built-in measure by its name, or any function of a plan, or of a plan and its inquiry, that returns a number or None."""
     if isinstance(measure, str) and measure in MEASURES:
         return MEASURES[measure]
     if isinstance(measure, str) or not callable(measure):
         raise InputError(say("measure.unknown", name=repr(measure)[:40], names=", ".join(MEASURES)))
     name = getattr(measure, "__name__", "")
-    return Measure(name if name.isidentifier() else "measure", lambda plan, _: measure(plan))
+    return Measure(
+        name if name.isidentifier() else "measure",
+        measure if _takes_two(measure) else lambda plan, _: measure(plan),
+    )
+
+
+def _takes_two(function: Callable[..., Any]) -> bool:
+    """One that can do with the plan alone gets the plan alone, unless it names the other `inquiry`."""
+    try:
+        others = [*inspect.signature(function).parameters.values()][1:2]
+    except ValueError:  # some built-in functions do not say
+        return False
+    return any(
+        p.kind <= p.POSITIONAL_OR_KEYWORD and (p.default is p.empty or p.name == "inquiry") for p in others
+    )

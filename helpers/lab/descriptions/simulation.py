@@ -9,16 +9,13 @@ Each simulated experiment is judged by the test that `compare` uses.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ...base.cards import Card, Displayable, Table, Text
+from ...base.cards import Card, Chart, Displayable, Table, Text
 from ...base.checks import whole_number
 from ...base.errors import InputError
 from ...base.messages import say
 from ..trials import stats
-
-if TYPE_CHECKING:
-    from ...base.charts import Chart
 
 
 @dataclass(frozen=True)
@@ -48,10 +45,10 @@ class Power(Displayable):
         )
         return Card(say("power.title"), [Table(headers, rows), Text(assumed)], say("power.source"))
 
-    def chart(self) -> "Chart":
+    def chart(self) -> Chart:
         from matplotlib.ticker import PercentFormatter
 
-        from ...base.charts import BLUE, GREEN, GREY, ORANGE, RED, Chart, figure
+        from ...base.charts import BLUE, GREEN, GREY, ORANGE, RED, figure, finished
 
         colours = (GREY, BLUE, ORANGE, GREEN, RED)
         with figure(7.6, 3.6) as drawn:
@@ -64,8 +61,7 @@ class Power(Displayable):
             panel.set_title(say("power.title"), loc="left", fontsize=10.5)
             panel.yaxis.set_major_formatter(PercentFormatter(1))
             drawn.legend(loc="outside right center", frameon=False, reverse=True)
-            drawn.supxlabel(say("power.source"), x=0.01, ha="left", fontsize=9, color="#555555")
-            return Chart.of(drawn, str(self))
+            return finished(drawn, self.card().blocks[0].text(), say("power.source"))
 
 
 def simulate_power(

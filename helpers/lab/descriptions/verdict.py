@@ -1,12 +1,16 @@
 """A tested difference in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from ...base.messages import say
 from ..trials import stats
 from ..trials.analysis import Contrast
+from .design import Scored
+
+Trials = Mapping[tuple[str, int], Scored]  # one variant's, by inquiry and repeat
 
 
 @dataclass(frozen=True)
@@ -33,21 +37,38 @@ class Scale:
         return say("verdict.span", low=write(ends[0]), high=write(ends[1])) if ends else "–"
 
 
-def verdict_of(contrasts: Sequence[Contrast], baseline: str, measure: str, scale: Scale) -> str:
+def verdict_of(
+    contrasts: Sequence[Contrast], trials: Mapping[str, Trials], measure: str, scale: Scale
+) -> str:
     tested = [contrast for contrast in contrasts if contrast.tested]
-    lines = [_sentence(contrast, baseline, measure, scale) for contrast in tested]
+    lines = [_sentence(contrast, trials, measure, scale) for contrast in tested]
     if len(tested) > 1:
         lines.append(say("verdict.holm", count=len(tested)))
     return "\n".join(lines)
 
 
-def _sentence(contrast: Contrast, baseline: str, measure: str, scale: Scale) -> str:
+def _about_tokens(a: Trials, b: Trials, **words: Any) -> str:
+    """A longer description costs more with no change in any plan, so the two causes are told apart."""
+    pairs = [(a[key], b[key]) for key in a if key in b]
+    sent = fmean(new.result.input_tokens - old.result.input_tokens for old, new in pairs)
+    received = fmean(new.result.output_tokens - old.result.output_tokens for old, new in pairs)
+    if sent and not received and all(old.content == new.content for old, new in pairs):
+        return say(
+            "verdict.longer_request", longer=say("verdict.longer" if sent > 0 else "verdict.shorter"), **words
+        )
+    return say("verdict.tokens", sent=f"{sent:+.1f}", received=f"{received:+.1f}", **words)
+
+
+def _sentence(contrast: Contrast, trials: Mapping[str, Trials], measure: str, scale: Scale) -> str:
+    baseline = next(iter(trials))
     words: dict[str, Any] = {
         "a": baseline,
         "b": contrast.variant,
         "measure": measure,
         "count": len(contrast.pairs),
     }
+    if silent := [name for name in (baseline, contrast.variant) if not trials[name]]:
+        return say("verdict.unanswered", silent=silent[0], **words)
     if contrast.p_value is None:
         return say("verdict.no_pairs", **words)
     before, after = contrast.means
@@ -61,6 +82,8 @@ def _sentence(contrast: Contrast, baseline: str, measure: str, scale: Scale) -> 
     )
     if contrast.control:
         return say("verdict.control_found" if contrast.found else "verdict.control", figures=figures, **words)
+    if contrast.found and measure == "tokens":
+        return _about_tokens(trials[baseline], trials[contrast.variant], figures=figures, **words)
     if contrast.found:
         return say("verdict.up" if after > before else "verdict.down", figures=figures, **words)
     effect = stats.detectable_effect(contrast.differences, tests=contrast.tests, rate=scale.rate)

@@ -1,14 +1,9 @@
 """The figures that the article reports. docs/evidence.md gives its title."""
 
-from typing import TYPE_CHECKING
-
-from ...base.cards import Card, Displayable, Table, Text
+from ...base.cards import Card, Chart, Displayable, Table, Text
 from ...base.messages import say
+from ..trials.rates import Rate
 from ..trials.stats import fisher_exact, p_text
-from .rates import rate_chart, rate_text
-
-if TYPE_CHECKING:
-    from ...base.charts import Chart
 
 
 class ArticleFigures(Displayable):
@@ -21,15 +16,17 @@ class ArticleFigures(Displayable):
         """Fisher's test of a schema against none. The article gives no results by case, to pair them with."""
         return fisher_exact(self.calls["tool"], self.cases, self.calls["none"], self.cases)
 
-    def _rates(self) -> dict[str, tuple[int, int, int]]:
-        return {arm: (count, self.cases, self.cases) for arm, count in self.calls.items()}
+    def _rates(self) -> dict[str, Rate]:
+        return {arm: Rate(count, self.cases) for arm, count in self.calls.items()}
 
-    def chart(self) -> "Chart":
-        return rate_chart(self._rates(), say("evidence.article_source"))
+    def chart(self) -> Chart:
+        from ..trials.rate_chart import draw
+
+        return draw({say("evidence.axis"): self._rates()}, say("evidence.article_source"))
 
     def card(self) -> Card:
         headers = [say("evidence.column_strategy"), say("evidence.column_validated")]
-        table = Table(headers, [[arm, rate_text(*rate)] for arm, rate in self._rates().items()])
+        table = Table(headers, [[arm, rate] for arm, rate in self._rates().items()])
         note = Text(say("evidence.article_test", p=p_text(self.p_value)))
         return Card(say("evidence.article"), [table, note], say("evidence.article_source"))
 

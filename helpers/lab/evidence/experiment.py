@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,11 +11,14 @@ from ...agent.setup import EVIDENCE, MAX_TURNS, SYSTEM, CheckedAnswer, PlainAnsw
 from ...agent.tools import TOOLS
 from ...agent.trace import AgentRun
 from ...base.cards import Card, Text
+from ...base.checks import whole_number
 from ...base.errors import InputError, SetupError
 from ...base.messages import say
 from ...engines import LLM, current
 from ...engines.replay.engine import ReplayMiss
-from ..trials import runner as trials
+from ..trials.progress import Progress
+from ..trials.runner import conduct
+from ..trials.trial import Trial
 from .article import ArticleFigures
 from .result import EvidenceResult
 from .score import OUTCOME_VERSION, outcome_of
@@ -58,6 +60,7 @@ def evidence_experiment(
     concurrency: int | None = None,
     max_requests: int | None = None,
     fresh: bool = False,
+    on_progress: Callable[[Progress], None] | None = None,
 ) -> Any:
     """Give every sum to every arm, and count `validate` calls from the traces. The same call resumes.
 
@@ -80,27 +83,29 @@ def evidence_experiment(
 
     usual = min(_USUAL_TURNS, max_turns)
     planned = [
-        trials.Trial(case.expression, arm, repeat, specs[arm], partial(work, case, arm), usual, max_turns)
-        for repeat in range(trials.whole_number("repeats", repeats, 1, 100))
+        Trial(case.expression, arm, repeat, specs[arm], partial(work, case, arm), usual, max_turns)
+        for repeat in range(whole_number("repeats", repeats, 1, 100))
         for case in cases
         for arm in arms
     ]
     ceiling = say("evidence.ceiling", usual=usual, limit=max_turns, most=len(planned) * max_turns)
-    if dry_run and llm.answering.live:
-        return replace(trials.estimate(planned, llm, concurrency=concurrency, fresh=fresh), notes=(ceiling,))
-    if dry_run:
+    if dry_run and not llm.answering.live:
         lines = [say("evidence.would_cost", trials=len(planned), requests=len(planned) * usual), ceiling]
         lines += [] if llm.real else [say("evidence.needs_model")]
         return Card(say("trials.cost"), [Text(line) for line in lines], say("evidence.nothing_sent"))
     if not llm.real:
         raise SetupError(say("evidence.needs_model"))
-    if runner is run_langchain_agent:
+    if runner is run_langchain_agent and not dry_run:
         langchain_model(llm)  # a missing LangChain is said once, and its slow import is in no trial's time
-    batch = trials.run_trials(
-        planned, llm, concurrency=concurrency, max_requests=max_requests, fresh=fresh, notes=[ceiling]
-    )
     schemas = {name: options["schema"] for name, options in arms.items()}
-    return EvidenceResult(batch, schemas, cases, max_turns, timed=llm.answering.live)
+    options: Any = {
+        "concurrency": concurrency,
+        "max_requests": max_requests,
+        "fresh": fresh,
+        "on_progress": on_progress,
+    }
+    report = partial(EvidenceResult, schemas=schemas, cases=cases, max_turns=max_turns)
+    return conduct(planned, llm, report, dry_run=dry_run, notes=[ceiling], **options)
 
 
 def _arms(design: str | Arms) -> Arms:

@@ -1,66 +1,63 @@
 """The evidence experiment's result: a count for each arm, and each arm against the first."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel
 
 from ...agent.trace import AgentRun
-from ...base.cards import Block, Card, Displayable, Table, Text
+from ...base.cards import Block, Card, Chart, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
-from ..files.export import write_rows
-from ..trials.runner import Batch
-from ..trials.stats import ALPHA, detectable_effect, holm, p_text, sign_flip
-from .rates import rate_chart, rate_text
+from ..trials.analysis import Contrast, contrasts
+from ..trials.rates import Rate
+from ..trials.report import Report, cost_columns
+from ..trials.stats import detectable_effect, p_text
+from ..trials.trial import Batch
 from .score import run_of, score
 from .sums import Sum
 
-if TYPE_CHECKING:
-    from ...base.charts import Chart
+
+class ArmContrast:
+    """One arm against the baseline, under the names that this experiment gives to a Contrast's parts."""
+
+    def __init__(self, contrast: Contrast) -> None:
+        self.arm = self.variant = contrast.variant
+        self.pairs, self.interval = len(contrast.pairs), contrast.interval
+        self.difference = contrast.difference or 0.0  # in the rate of calling validate
+        self.p_value = 1.0 if contrast.p_value is None else contrast.p_value
+        self.detectable = detectable_effect(contrast.differences, tests=contrast.tests, rate=True)
+        self.verdict = "cannot_tell" if not contrast.found else "more" if self.difference > 0 else "less"
 
 
-@dataclass(frozen=True)
-class Contrast:
-    """One arm against the baseline, on the sums that both finished."""
-
-    arm: str
-    pairs: int
-    difference: float  # in the rate of calling validate
-    p_value: float  # adjusted for the number of arms
-    detectable: float | None
-
-    @property
-    def verdict(self) -> str:
-        return "cannot_tell" if self.p_value >= ALPHA else "more" if self.difference > 0 else "less"
-
-
-class EvidenceResult(Displayable):
+class EvidenceResult(Report):
     def __init__(
-        self,
-        batch: Batch,
-        schemas: Mapping[str, type[BaseModel]],
-        cases: Sequence[Sum],
-        max_turns: int,
-        timed: bool,
+        self, batch: Batch, schemas: Mapping[str, type[BaseModel]], cases: Sequence[Sum], max_turns: int
     ) -> None:
-        self.arms, self.notes, self.source = list(schemas), batch.notes, batch.source
-        self.missing, self.requests = batch.missing, batch.requests
-        self._sums, self._max_turns, self._timed = len(cases), max_turns, timed
-        self.rows: list[dict[str, Any]] = []  # one for each finished run
+        self.arms, self._sums, self._max_turns, self._timed = (
+            list(schemas),
+            len(cases),
+            max_turns,
+            batch.engine.timed,
+        )
         self._runs: dict[tuple[str, str, int], AgentRun] = {}
-        by_text = {case.expression: case for case in cases}
+        self._called: dict[str, dict[str, dict[int, float | None]]] = {arm: {} for arm in schemas}
+        by_text, rows = {case.expression: case for case in cases}, []
         for result in batch.results:
             if result.status == "ok":
                 case, run = by_text[result.unit], run_of(result, schemas[result.variant])
+                which = {
+                    "arm": result.variant,
+                    "sum": case.id,
+                    "repeat": result.repeat,
+                    "expression": case.expression,
+                }
+                rows.append(row := which | score(run, case) | cost_columns(result, batch))
                 self._runs[result.variant, case.id, result.repeat] = run
-                which = {"arm": result.variant, "sum": case.id, "repeat": result.repeat}
-                rest = {"seconds": result.seconds if timed else None, "source": result.source}
-                self.rows.append(which | {"expression": case.expression} | score(run, case) | rest)
+                self._called[result.variant].setdefault(case.id, {})[result.repeat] = row["validated"]
+        super().__init__(batch, rows)
+        self.contrasts = [ArmContrast(contrast) for contrast in contrasts(self._called)]
 
     def run(self, arm: str, sum_id: str, repeat: int = 0) -> AgentRun:
         """The trace behind one row."""
@@ -72,42 +69,12 @@ class EvidenceResult(Displayable):
     def _values(self, arm: str, measure: str) -> list[Any]:
         return [row[measure] for row in self.rows if row["arm"] == arm and row[measure] is not None]
 
-    def _by_sum(self, arm: str) -> dict[str, float]:
-        # The sum is the unit: its repeats are not further cases.
-        found = defaultdict(list)
-        for row in self.rows:
-            if row["arm"] == arm:
-                found[row["sum"]].append(row["validated"])
-        return {name: fmean(values) for name, values in found.items()}
-
-    def _rate(self, arm: str) -> tuple[int, int, int]:
+    def _rate(self, arm: str) -> Rate:
         called = self._values(arm, "validated")
-        return sum(called), len(called), len(self._by_sum(arm))
+        return Rate(sum(called), len(called), len(self._called[arm]))
 
-    @property
-    def contrasts(self) -> list[Contrast]:
-        base = self._by_sum(self.arms[0])
-        gaps = {
-            arm: [rate - base[name] for name, rate in self._by_sum(arm).items() if name in base]
-            for arm in self.arms[1:]
-        }
-        adjusted = holm([sign_flip(differences) for differences in gaps.values()])
-        return [
-            Contrast(arm, len(d), fmean(d or [0]), p, detectable_effect(d, tests=len(gaps), rate=True))
-            for (arm, d), p in zip(gaps.items(), adjusted, strict=True)
-        ]
-
-    def to_frame(self) -> Any:
-        import pandas as pd
-
-        return pd.DataFrame(self.rows)
-
-    def save(self, path: str | Path) -> Path:
-        """Write the rows as .csv, .xlsx or .jsonl."""
-        return write_rows(self.rows, path)
-
-    def chart(self) -> "Chart":
-        return rate_chart({arm: self._rate(arm) for arm in self.arms}, self.source)
+    def chart(self) -> Chart:
+        return self._rate_chart({say("evidence.axis"): {arm: self._rate(arm) for arm in self.arms}})
 
     def card(self) -> Card:
         names = ["arm", "validated", "answered", "right", "unbacked", "turns", "tokens", "seconds"]
@@ -127,14 +94,18 @@ class EvidenceResult(Displayable):
             values = self._values(arm, measure)
             return f"{sum(values)}/{len(values)}" if values else "–"
 
-        def mean(measure: str, form: str) -> str:
+        def mean(measure: str, write: Callable[[float], str]) -> str:
             values = self._values(arm, measure)
-            return form.format(fmean(values)) if values else "–"
+            return write(fmean(values)) if values else "–"
 
-        costs = [mean("turns", "{:.1f}"), mean("tokens", "{:,.0f}"), mean("seconds", "{:.2f} s")]
-        return [arm, rate_text(*self._rate(arm)), *map(count, ("answered", "right", "unbacked")), *costs]
+        costs = [
+            mean("turns", "{:.1f}".format),
+            mean("tokens", "{:,.0f}".format),
+            mean("seconds", lambda s: say("view.seconds", seconds=s)),
+        ]
+        return [arm, str(self._rate(arm)), *map(count, ("answered", "right", "unbacked")), *costs]
 
-    def _sentence(self, contrast: Contrast) -> str:
+    def _sentence(self, contrast: ArmContrast) -> str:
         if not contrast.pairs:
             return say("evidence.no_pairs", arm=contrast.arm, base=self.arms[0])
         words = say(
@@ -149,6 +120,3 @@ class EvidenceResult(Displayable):
         if contrast.detectable is None:
             return f"{words} {say('evidence.too_few', pairs=contrast.pairs)}"
         return f"{words} {say('evidence.could_miss', pairs=contrast.pairs, size=round(contrast.detectable * 100))}"
-
-    def __repr__(self) -> str:
-        return str(self)

@@ -7,10 +7,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from ...agent.tools import same
-from ...agent.trace import AgentRun, ToolCall, Turn
+from ...agent.trace import AgentRun
+from ...agent.turns import ToolCall, Turn
 from ...engines.base import Json
 from ...engines.usage import Usage
-from ..trials.runner import Result
+from ..trials.trial import Result
 from .sums import Sum
 
 OUTCOME_VERSION = 1  # part of a trial's identity, so a trial in another format is never read as this one

@@ -9,11 +9,11 @@ from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import LLM
 from ...engines.scope import scope
-from ...planning.planner import PROMPT, SYSTEM, fill
+from ...planning.request import PROMPT, SYSTEM, fill
 from ...planning.schema import Plan, PlanTask, TaskType
 
 # Every arm is told the whole contract, so that none fails for want of knowing it.
-# In English, because the recorded model reads no Korean.
+# In English, which every small model follows best.
 SHAPE = (
     "Reply with one JSON object and nothing else, in this shape:\n"
     '{"tasks": [{"task_type": "...", "instruction": "...", "depends_on_previous": false}]}\n'

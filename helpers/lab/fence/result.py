@@ -1,75 +1,39 @@
 """What `measure_fence` returns: scored replies, their rates, and how they look."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
-from ...base.cards import Block, Card, Code, Displayable, Folded, Table, Text
+from ...base.cards import Block, Card, Chart, Code, Folded, Table, Text
 from ...base.checks import whole_number
 from ...base.errors import InputError
 from ...base.messages import say
-from ...planning.schema import TaskType
 from ...planning.views import glossed
-from ..files.inquiries import Inquiry, is_correct
-from ..trials.stats import wilson
+from ..files.inquiries import Inquiry
+from ..trials.rates import Rate
+from ..trials.report import Report, cost_columns
+from ..trials.trial import Batch, Result
 from .arms import ARMS, known_arm
-
-if TYPE_CHECKING:
-    from ...base.charts import Chart
-
-TESTS = ("valid", "inside", "in_range", "correct")
-FORMS = ("plan", "code_block", "cut_off", "not_json", "other_shape")
-_TYPES = {member.value for member in TaskType}
+from .scoring import FORMS, TESTS, TYPES, Reply, read_reply
 
 
-@dataclass(frozen=True)
-class Reply:
-    inquiry: Inquiry
-    arm: str
-    text: str
-    form: str  # one of FORMS
-    task_types: tuple[str, ...] | None  # None when no plan could be read
-
-    @property
-    def needs_task(self) -> bool:
-        """Where none is needed an empty plan is right, and "1 to 4 tasks" would mark it wrong."""
-        return self.inquiry.required != frozenset()
-
-    def passes(self, test: str) -> bool | None:
-        """None where there is no label to judge by. A reply with no plan in it fails every test."""
-        if test == "correct" and self.inquiry.required is None:
-            return None
-        if self.task_types is None:
-            return False
-        return {
-            "valid": True,
-            "inside": set(self.task_types) <= _TYPES,
-            "in_range": 1 <= len(self.task_types) <= 4,
-            "correct": is_correct(self.task_types, self.inquiry),
-        }[test]
-
-
-@dataclass(frozen=True)
-class Rate:
-    passed: int
-    total: int
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return wilson(self.passed, self.total)
-
-    def __str__(self) -> str:
-        low, high = self.interval
-        return f"{self.passed}/{self.total} ({low * 100:.0f}–{high:.0%})"
-
-
-@dataclass(frozen=True, repr=False)
-class FenceResult(Displayable):
-    replies: tuple[Reply, ...]
-    source: str
-    max_tokens: int
-    real: bool = True
-    notes: tuple[str, ...] = ()
+class FenceResult(Report):
+    def __init__(self, batch: Batch, inquiries: Mapping[str, Inquiry], max_tokens: int) -> None:
+        # An inquiry counts only with all four answers, so that the arms are always compared on the same ones.
+        unfinished = {result.unit for result in batch.results if result.status != "ok"}
+        results = [result for result in batch.results if result.unit not in unfinished]
+        self.replies = tuple(read_reply(inquiries[r.unit], r.variant, **r.outcome) for r in results)
+        self.max_tokens = max_tokens
+        rows = [
+            _row(reply) | cost_columns(result, batch)
+            for reply, result in zip(self.replies, results, strict=True)
+        ]
+        super().__init__(batch, rows)
+        if count := sum(
+            reply.form == "cut_off" and _thought(result)
+            for reply, result in zip(self.replies, results, strict=True)
+        ):
+            self.notes.append(say("fence.thinking", count=count, cap=max_tokens))
 
     def rate(self, arm: str, test: str) -> Rate | None:
         """Over the inquiries that need a task. None where nothing was measured."""
@@ -110,33 +74,32 @@ class FenceResult(Displayable):
         blocks: list[Block] = [Table(headers, rows), Folded(say("fence.raw"), texts)]
         return Card(arm_label(arm), blocks, self.source)
 
-    def chart(self) -> "Chart | Card":
+    def chart(self) -> Chart | Card:
         """The rates with their intervals; the card instead, when there is none to draw."""
-        from .chart import draw
-
-        rates = {test: {arm: self.rate(arm, test) for arm in ARMS} for test in TESTS}
-        return draw(rates, self.source) if self._of("enum") else self.card()
-
-    def to_frame(self) -> Any:
-        """A pandas DataFrame with one row for each reply."""
-        import pandas
-
-        names = ["inquiry", "arm", "needs_task", "form", "task_types", *TESTS, "text"]
-        rows = [
-            [r.inquiry.text, r.arm, r.needs_task, r.form, r.task_types, *map(r.passes, TESTS), r.text]
-            for r in self.replies
-        ]
-        return pandas.DataFrame(rows, columns=names)
+        rates = {
+            say(f"fence.{test}"): {arm_label(arm): self.rate(arm, test) or Rate(0, 0) for arm in ARMS}
+            for test in TESTS
+            if self.rate("enum", test)
+        }
+        return self._rate_chart(rates) if rates else self.card()
 
     def _of(self, arm: str, needs_task: bool = True) -> list[Reply]:
         return [reply for reply in self.replies if reply.arm == arm and reply.needs_task == needs_task]
 
-    def __repr__(self) -> str:
-        return str(self)
-
 
 def arm_label(arm: str) -> str:
     return say(f"fence.arm_{arm}")
+
+
+def _row(reply: Reply) -> dict[str, Any]:
+    which = {"inquiry": reply.inquiry.text, "arm": reply.arm, "needs_task": reply.needs_task}
+    read = {"form": reply.form, "task_types": reply.task_types}
+    return which | read | {test: reply.passes(test) for test in TESTS} | {"text": reply.text}
+
+
+def _thought(result: Result) -> bool:
+    counts = [exchange["response"].get("usageMetadata") or {} for exchange in result.exchanges]
+    return not result.outcome["text"].strip() or any(count.get("thoughtsTokenCount") for count in counts)
 
 
 def _rate(replies: list[Reply], test: str) -> Rate | None:
@@ -159,7 +122,7 @@ def _reading(reply: Reply) -> list[str]:
     if reply.task_types is None:
         got = f"({say(f'fence.{reply.form}')})"
     else:
-        kinds = (glossed(kind) if kind in _TYPES else _quoted(kind) for kind in reply.task_types)
+        kinds = (glossed(kind) if kind in TYPES else _quoted(kind) for kind in reply.task_types)
         got = ", ".join(kinds) or "[]"
     return [reply.inquiry.text, needs, got, {True: "✓", False: "✗", None: "–"}[reply.passes("correct")]]
 

@@ -1,6 +1,7 @@
 """Drawing a TokenPicture: the reply as a row of boxes, and under it the model's wishes where it was blocked."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib import font_manager, rcParams
@@ -8,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.patches import Rectangle
 
-from ...base.charts import BLUE, GREY, RED, Chart, figure
+from ...base.cards import Chart
+from ...base.charts import BLUE, GREY, RED, figure, finished
 from ...base.messages import say
-from .tokens import Piece, TokenPicture, percent, spelled
+from .pieces import Piece, percent, spelled
 
 # Everything is laid out in pixels, from the top left.
 _WIDTH, _MARGIN, _ROW, _BAR = 900, 14, 38, 22
@@ -20,19 +22,19 @@ _FILLS = {"wanted": "#e3eef6", "passed_over": "#ffffff", "blocked": "#f8d3bb"}
 _EDGES = {"wanted": "#b5cfe2", "passed_over": "#555555", "blocked": RED}
 
 
-def draw(picture: TokenPicture) -> Chart:
+def draw(pieces: Sequence[Piece], title: str, source: str, cut_off: bool, alt: str) -> Chart:
     with figure(_WIDTH / 100, 1) as drawn:
         drawn.set_layout_engine("none")
         page = _Page(drawn.add_axes((0, 0, 1, 1)))
-        page.write(_MARGIN, 20, textwrap.shorten(picture.title, 70, placeholder="…"), 12)
-        y = _reply(page, picture, 62) + _ROW + 4
+        page.write(_MARGIN, 20, textwrap.shorten(title, 70, placeholder="…"), 12)
+        y = _reply(page, pieces, cut_off, 62) + _ROW + 4
         for fate in _FILLS:
             page.box(_MARGIN, y, 22, 14, fate)
             page.write(_MARGIN + 30, y, say(f"tokens.{fate}"), _SMALL)
             y += 20
         page.write(_MARGIN, y, say("tokens.marks"), _SMALL, "#555555")
         y += 36
-        details = picture.blocked[:_MOST_DETAILS]
+        details = [piece for piece in pieces if piece.fate == "blocked"][:_MOST_DETAILS]
         for start in range(0, len(details), 2):
             for column, piece in enumerate(details[start : start + 2]):
                 _wishes(page, piece, start + column + 1, _MARGIN + column * _WIDTH / 2, y)
@@ -40,11 +42,11 @@ def draw(picture: TokenPicture) -> Chart:
         if not details:
             page.write(_MARGIN, y, say("tokens.none_blocked"), _SIZE)
             y += 30
-        page.write(_MARGIN, y, picture.source, _SMALL, "#555555")
+        page.write(_MARGIN, y, source, _SMALL, "#555555")
         page.axes.set(xlim=(0, _WIDTH), ylim=(y + 16, 0))
         page.axes.set_axis_off()
         drawn.set_figheight((y + 16) / 100)
-        return Chart.of(drawn, repr(picture))
+        return finished(drawn, alt)
 
 
 class _Page:
@@ -73,10 +75,10 @@ class _Page:
         )
 
 
-def _reply(page: _Page, picture: TokenPicture, y: float) -> float:
+def _reply(page: _Page, pieces: Sequence[Piece], cut_off: bool, y: float) -> float:
     """Returns the height of the last row."""
     x, number = float(_MARGIN), 0
-    for piece in picture.pieces:
+    for piece in pieces:
         label = spelled(piece.text)[:40]
         width = max(page.width(label) + 10, 16)
         if x + width > _WIDTH - _MARGIN - 20:
@@ -89,7 +91,7 @@ def _reply(page: _Page, picture: TokenPicture, y: float) -> float:
         if piece.count > 1:
             page.write(x + width, y - 18, f"×{piece.count}", 8, "#555555", ha="right")
         x += width + 3
-    if picture.cut_off:
+    if cut_off:
         page.write(x + 2, y, "…", _SIZE)
     return y
 

@@ -3,10 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from google.genai import types
 
+from ...base.cards import Chart
 from ...base.checks import clean_inquiry, whole_number
 from ...base.errors import InputError, ReplyError
 from ...base.messages import say
@@ -15,24 +16,10 @@ from ...engines.base import Call, Json
 from ...engines.dialect import response_schema
 from .arms import known_arm, send
 from .grammar import FRAGMENT, can_start
+from .pieces import Choice, Piece, percent, spelled
 
 MAX_TOKENS = 64
 _WIDE = re.compile(r"[^\x00-\x7f]+")
-
-Choice = tuple[str, float]  # a token, and the probability that the model gave it
-
-
-@dataclass(frozen=True)
-class Piece:
-    """One token, or the byte tokens that only make characters together."""
-
-    text: str
-    count: int  # of tokens
-    written: Choice  # the first of them
-    wishes: tuple[Choice, ...]  # the model's likeliest tokens there, best first
-    # "blocked": the first wish breaks the schema. "passed_over": a first wish was not taken, and the schema
-    # cannot be shown to be why. Servers also penalise repeats, so a difference alone proves nothing.
-    fate: Literal["wanted", "blocked", "passed_over"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,10 +41,13 @@ class TokenPicture:
         text = "".join(piece.text for piece in self.pieces)
         return "\n".join([self.title, text, *(lines or [say("tokens.none_blocked")]), self.source])
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def chart(self) -> Chart:
         from .token_chart import draw
 
-        return draw(self)._repr_mimebundle_()
+        return draw(self.pieces, self.title, self.source, self.cut_off, repr(self))
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return self.chart()._repr_mimebundle_()
 
 
 def token_picture(
@@ -126,16 +116,6 @@ def _joined(tokens: list[str]) -> list[list[int]]:
 
 def _choice(token: types.LogprobsResultCandidate) -> Choice:
     return token.token or "", math.exp(min(token.log_probability or 0.0, 0.0))
-
-
-def spelled(token: str) -> str:
-    """A token as it can be read: white space made visible, and lost bytes called what they are."""
-    visible = token.replace(" ", "·").replace("\n", "↵").replace("\t", "→")
-    return re.sub(f"{FRAGMENT}+", lambda _: say("tokens.fragment"), visible)
-
-
-def percent(chance: float) -> str:
-    return f"{chance:.0%}" if chance >= 0.01 else f"{chance:.1%}" if chance >= 0.001 else "<0.1%"
 
 
 def _quoted(choice: Choice) -> str:

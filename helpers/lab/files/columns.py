@@ -28,7 +28,12 @@ _OTHER_NAMES = (
     "고객문의",
     "질문내용",
 )
-LABELS = ("required", "optional", "kind", "order", "depends")
+_LIKELY = re.compile(r"(고객)?(문의|질문|상담|요청|접수|민원)(내용|사항)|customer(inquiry|message|question)")
+_VAGUE, _TITLES = (
+    ("내용", "content"),
+    ("제목", "title", "subject"),
+)  # beside a title, 내용 may well be the answer
+LABELS = ("required", "optional", "kind", "order", "depends", "split")
 _SENTENCE_END = re.compile(r"[요까다죠줘해돼와냐니.?!~ㅠㅜ]\s*$")
 
 Row = tuple[int, Sequence[Any]]  # its number as an editor shows it, and its cells
@@ -92,10 +97,13 @@ def _filled_rows(rows: Iterator[Row]) -> Iterator[Row]:
 
 def _matches(cells: Sequence[Any], column: Choice) -> list[int]:
     keys = {at: key(cells[at]) for at in filled(cells)}
-    for names in [(key(column),)] if isinstance(column, str) else [NAMES, _OTHER_NAMES]:
-        if found := [at for at, name in keys.items() if name in names]:
-            return found
-    return []
+    if isinstance(column, str):
+        return [at for at, name in keys.items() if name == key(column)]
+    found = [at for at, name in keys.items() if name in NAMES]
+    found = found or [at for at, name in keys.items() if name in _OTHER_NAMES or _LIKELY.fullmatch(name)]
+    if len(found) == 1 and keys[found[0]] in _VAGUE:
+        return [at for at, name in keys.items() if at in found or name in _TITLES]
+    return found
 
 
 def find_header(head: Sequence[Row], column: Choice) -> Row | None:
@@ -103,6 +111,14 @@ def find_header(head: Sequence[Row], column: Choice) -> Row | None:
     found = None
     for at, (number, cells) in enumerate(head):
         wide = len(filled(cells)) > 1
+        if (
+            found
+            and head[at - 1] == found
+            and wide
+            and not _is_sentence(cells)
+            and not _matches(cells, column)
+        ):
+            return None  # that was a title, and this header has no name that we know
         if _matches(cells, column) and (wide or not found or head[at - 1] == found):
             found = (number, cells)
             if wide:
@@ -119,6 +135,14 @@ def _is_sentence(cells: Sequence[Any]) -> bool:
 def _named_below(rows: Sequence[Row], column: Choice) -> bool:
     """Whether a row below is a header beyond doubt: several names, and no sentence among them."""
     return any(len(filled(c)) > 1 and _matches(c, column) and not _is_sentence(c) for _, c in rows)
+
+
+def columns_of(grid: Grid) -> list[tuple[str, Choice]]:
+    """Every column that could be chosen: what to call it, and what to pass."""
+    names = (grid.header or max(grid.head, key=lambda row: len(filled(row[1]))))[1]
+    cells = {at: str(names[at]).strip() for at in filled(names)}
+    by_place = _is_sentence(names) or len({*map(key, cells.values())}) < len(cells)
+    return [(cell[:40], at + 1 if by_place else cell) for at, cell in cells.items()]
 
 
 def text_column(grid: Grid, column: Choice) -> int:
@@ -146,9 +170,5 @@ def text_column(grid: Grid, column: Choice) -> int:
         ]
         raise Ambiguous(say("files.header_or_not", name=repr(first), number=used[0] + 1), "column", both)
     cells = [str(names[at]).strip() for at in filled(names)]
-    offered: list[tuple[str, Choice]] = [
-        (cell[:40], at + 1 if _is_sentence(names) else cell)
-        for at, cell in zip(filled(names), cells, strict=True)
-    ]
     wanted = ", ".join(NAMES) if column is None else repr(column)
-    raise Ambiguous(say("files.no_column", wanted=wanted, names=listed(cells)), "column", offered)
+    raise Ambiguous(say("files.no_column", wanted=wanted, names=listed(cells)), "column", columns_of(grid))

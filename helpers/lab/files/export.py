@@ -7,32 +7,30 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 from ...base.checks import value_of
 from ...base.errors import InputError
 from ...base.messages import say
+from ...base.paths import write_whole
 from .columns import FORMULA
 
 Rows = Sequence[Mapping[str, Any]]
+_LONGEST_CELL = 32_767
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_rows(rows: Rows, path: str | Path) -> Path:
     """Write a .csv, .xlsx or .jsonl file. If that fails, a file already there is left as it was."""
+    return write_file(path, rows_as_bytes(rows, Path(path).suffix))
+
+
+def write_file(path: str | Path, data: bytes) -> Path:
     target = Path(path).expanduser()
-    data = rows_as_bytes(rows, target.suffix)
-    draft = target.with_name(f".{uuid4().hex}.part")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        draft.replace(target)
+        write_whole(target, data)
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
         raise InputError(say("files.cannot_write", path=target, detail=error.strerror)) from error
     return target
 
@@ -83,6 +81,21 @@ def _csv(rows: Rows) -> bytes:
     return codecs.BOM_UTF8 + text.getvalue().encode("utf-8")  # without the mark, Korean Excel assumes CP949
 
 
+def _spilt(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Text that is too long for a cell goes on in "name (2)" and so on."""
+    cells = {}
+    for name, value in zip(*_grid([row]), strict=True):
+        long = isinstance(value, str) and len(_escaped(value)) > _LONGEST_CELL
+        step = _LONGEST_CELL // (1 if long and _escaped(value) == value else 7)
+        parts = [value[at : at + step] for at in range(0, len(value), step)] if long else [value]
+        cells |= {f"{name} ({n})" if n > 1 else name: part for n, part in enumerate(parts, 1)}
+    return cells
+
+
+def _escaped(text: str) -> str:
+    return _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
 def _xlsx(rows: Rows) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -94,13 +107,13 @@ def _xlsx(rows: Rows) -> bytes:
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        made = WriteOnlyCell(sheet, _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
+        made = WriteOnlyCell(sheet, _escaped(value))
         made.data_type = "s"  # openpyxl takes a leading = for a formula
         if FORMULA.match(value):
             made.quotePrefix = True  # and Excel would, once the cell is edited
         return made
 
-    for cells in _grid(rows):
+    for cells in _grid([_spilt(row) for row in rows]):
         sheet.append([cell(value) for value in cells])
     buffer = io.BytesIO()
     book.save(buffer)

@@ -13,9 +13,10 @@ from ...base.checks import MAX_CHARACTERS, clean_inquiry, value_of
 from ...base.errors import InputError
 from ...base.messages import say
 from ...base.paths import DATA
+from ...engines import LLM
 from ...planning.views import glossed
 from .cells import SPREADSHEET_ERRORS, cell_text, flags, task_types
-from .columns import LABELS, MAX_BYTES, MAX_ROWS, Choice, Grid, filled, key, text_column
+from .columns import LABELS, MAX_BYTES, MAX_ROWS, Choice, Grid, columns_of, filled, key, text_column
 from .textfiles import read_text
 from .workbooks import read_workbook
 
@@ -31,6 +32,7 @@ class Inquiry:
     kind: str | None = None
     order: tuple[str, ...] | None = None  # the required types in a sensible order, where there are several
     depends: tuple[bool, ...] | None = None  # for each of `order`: whether it needs an earlier result
+    split: str | None = None  # "development" or "test"
 
 
 @dataclass
@@ -63,6 +65,7 @@ class Inquiries(Displayable, list[Inquiry]):
     ) -> None:
         super().__init__(items)
         self.source = source  # the file, and the sheet and column that were read; "" for strings in code
+        self.columns: list[tuple[str, Choice]] = []  # the file's, for choosing another
         self._dropped = dropped or _Dropped()
 
     @property
@@ -74,6 +77,16 @@ class Inquiries(Displayable, list[Inquiry]):
     def shipped(self) -> bool:
         """Whether every text is the course's own, so that sending them gives nothing of the user's away."""
         return all(inquiry.text in _shipped_texts() for inquiry in self)
+
+    def half(self, name: str) -> "Inquiries":
+        """The "development" half, to read and tune on, or the "test" half, to confirm on once."""
+        if not (found := [inquiry for inquiry in self if inquiry.split == name]):
+            raise InputError(say("files.no_half", name=repr(name)[:40]))
+        return Inquiries(found, self.source)
+
+    def notice(self, llm: LLM) -> list[str]:
+        """What to say before text that is not the course's own leaves this computer."""
+        return [] if self.shipped else llm.answering.privacy_notice()
 
     @property
     def labelled(self) -> bool:
@@ -91,7 +104,7 @@ class Inquiries(Displayable, list[Inquiry]):
     def card(self) -> Card:
         shown = self[: 2 * _SHOWN if len(self) <= 2 * _SHOWN else _SHOWN]
         labelled = any(inquiry.required is not None for inquiry in shown)
-        headers = ["#", "text", "required", "optional"][: 4 if labelled else 2]
+        headers = ["#", *say("files.headers").split("|")][: 4 if labelled else 2]
         rows = [
             [number, _short(i.text), _types(i.required), _types(i.optional)][: len(headers)]
             for number, i in enumerate(shown, 1)
@@ -195,7 +208,9 @@ def _collect(grid: Grid, name: str, column: Choice) -> Inquiries:
     if not grid.keyed and not any(i.required or i.optional for i in items):  # label columns not yet filled in
         items = [i if i.required is None else replace(i, required=None, optional=None) for i in items]
     read = say("files.column", name=title) if title else say("files.no_header")
-    return Inquiries(items, f"{name} · {grid.place} · {read}", dropped)
+    inquiries = Inquiries(items, f"{name} · {grid.place} · {read}", dropped)
+    inquiries.columns = columns_of(grid)
+    return inquiries
 
 
 def _usable(cell: Any) -> tuple[str, str]:
@@ -222,22 +237,33 @@ def _labelled(text: str, labels: Mapping[str, Any], row: int) -> Inquiry:
         kind,
         task_types(labels.get("order")) or None,
         flags(labels.get("depends"), row) or None,
+        cell_text(labels.get("split")).lower() or None,
     )
 
 
 def as_inquiries(items: Iterable[Any]) -> Inquiries:
-    """Whatever a caller passed as inquiries: loaded ones, plain strings, or a mix."""
+    """Whatever a caller passed as inquiries: loaded ones, strings, (text, required[, optional]), or a mix."""
     if isinstance(items, str | bytes | Path | Mapping) or not isinstance(items, Iterable):
         raise InputError(say("files.not_a_list", kind=type(items).__name__))
     found = []
     for number, item in enumerate(items, 1):
         try:
-            found.append(item if isinstance(item, Inquiry) else Inquiry(clean_inquiry(item)))
+            found.append(_as_inquiry(item))
         except InputError as error:
             raise InputError(say("files.bad_item", number=number, problem=error)) from None
     if not found:
         raise InputError(say("files.empty_list"))
     return Inquiries(found, items.source if isinstance(items, Inquiries) else "")
+
+
+def _as_inquiry(item: Any) -> Inquiry:
+    if isinstance(item, tuple) and len(item) in (2, 3):
+        lists = (
+            [*map(value_of, given)] if isinstance(given, list | tuple | set) else value_of(given)
+            for given in item[1:]
+        )
+        return _labelled(clean_inquiry(item[0]), dict(zip(("required", "optional"), lists, strict=False)), 0)
+    return item if isinstance(item, Inquiry) else Inquiry(clean_inquiry(item))
 
 
 @cache

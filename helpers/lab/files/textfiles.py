@@ -11,6 +11,7 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...base.messages import say
+from ...base.text import decode
 from .columns import (
     FORMULA,
     HEAD,
@@ -25,7 +26,6 @@ from .columns import (
     find_header,
     key,
 )
-from .decoding import decode
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\r?\n|[\r\n])|[^\r\n]+")  # str.splitlines would also split at U+2028
 _DELIMITERS = "\t,;|"
@@ -34,11 +34,14 @@ _WHOLE_LINE = "\x1f"  # as a delimiter: a one-column file's commas belong to its
 
 def read_text(data: bytes, suffix: str, column: Choice) -> Grid:
     text, encoding = decode(data)
+    if not encoding:
+        raise InputError(say("files.unknown_encoding"))
+    text = text.lstrip("\ufeff").rstrip("\x00\x1a")
     if fence := re.match(r"\s*```\w*", text):  # pasted from a chat
         text = text[fence.end() :].rstrip().removesuffix("```")
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
         return _json_grid(text, encoding)
-    if re.match(r"(?i)\s*<(!doctype|\?xml|html|table|meta)", text):  # what many sites call an .xls download
+    if re.match(r"(?i)\s*(<(!doctype|\?xml|html|table|meta)|%PDF|\{\\rtf)", text):  # many an ".xls" is HTML
         raise InputError(say("files.other_format"))
     tabular = suffix in (".csv", ".tsv")
     delimiter = _delimiter(text, column, tabular)

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, pairwise
 from typing import Any
 
 from ...base.errors import InputError
@@ -68,7 +69,9 @@ def _chosen(sheets: list[Any], sheet: str | int) -> Any:
 
 def _rows(page: Any, last_column: int | None) -> Iterator[Row]:
     page.reset_dimensions()  # some programs declare every sheet to be one cell
-    rows = enumerate(page.iter_rows(values_only=True, max_col=last_column), 1)
+    every = enumerate(pairwise(chain([None], page.iter_rows(values_only=True, max_col=last_column))), 1)
+    # For rows that the file does not have, openpyxl gives one object again and again: up to a million times.
+    rows = ((number, row) for number, (before, row) in every if row is not before)
     while True:
         with _readable():
             row = next(rows, None)

@@ -38,11 +38,16 @@ class Progress(Displayable):
     total: int
     requests: int  # sent by this run
     cost: Cost  # as estimated before the first request
+    elsewhere: bool = False  # another run has the experiment, and this one is waiting for it
+
+    @property
+    def line(self) -> str:
+        line = say("trials.progress", done=self.done, total=self.total, requests=self.requests)
+        return f"{line} · {say('trials.elsewhere')}" if self.elsewhere else line
 
     def card(self) -> Card:
         filled = 24 * self.done // max(self.total, 1)
-        line = say("trials.progress", done=self.done, total=self.total, requests=self.requests)
-        bar = Text(f"{'█' * filled}{'░' * (24 - filled)}  {line}")
+        bar = Text(f"{'█' * filled}{'░' * (24 - filled)}  {self.line}")
         return Card("", [*self.cost.card().blocks, bar], self.cost.source)
 
 

@@ -1,12 +1,13 @@
 """The shape of every experiment's result: rows, a frame and an export."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...base.cards import Card, Displayable, Table
-from ..files.export import write_rows
-from .runner import Batch, Result
+from ...base.cards import Block, Card, Chart, Displayable, Table, page
+from ..files.export import write_file, write_rows
+from .rates import Rate
+from .trial import Batch, Result
 
 
 class Rows(Displayable, list[dict[str, Any]]):
@@ -37,9 +38,19 @@ class Report(Displayable):
 
         return pandas.DataFrame(self.rows())
 
+    def _rate_chart(self, rates: Mapping[str, Mapping[str, Rate]]) -> Chart:
+        from .rate_chart import draw  # late, like pandas: most results are never drawn
+
+        return draw(rates, self.source)
+
     def export(self, path: str | Path) -> Path:
-        """Write the rows to a .csv, .xlsx or .jsonl file."""
+        """Write the rows to a .csv, .xlsx or .jsonl file, or a report that stands alone to an .html file."""
+        if Path(path).suffix.lower() in (".html", ".htm"):
+            return write_file(path, page(self.card().title, self._page()).encode(errors="replace"))
         return write_rows(self.rows, path)
+
+    def _page(self) -> list[Block]:
+        return [self.card(), self.rows.card()]
 
     save = export
 
@@ -54,5 +65,6 @@ def cost_columns(result: Result, batch: Batch) -> dict[str, Any]:
         "output_tokens": result.output_tokens,
         "seconds": round(result.seconds, 3) if batch.engine.timed else None,
         "model_version": result.model_version,
+        "server": result.server,
         "source": result.source or batch.source,
     }

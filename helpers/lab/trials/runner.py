@@ -9,82 +9,31 @@ time, so nothing of theirs can come back later as a model's.
 """
 
 import contextvars
-import json
 import queue
 import random
 import threading
-from collections import deque
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from ...base.checks import whole_number
-from ...base.errors import CourseError, EngineError, InputError, ReplyError, StopError, Stopped
+from ...base.errors import CourseError, EngineError, InputError, SetupError, StopError, Stopped
 from ...base.messages import say
 from ...engines import LLM
-from ...engines.base import Engine
-from ...engines.scope import current_scope, measure, scope
+from ...engines.base import Call, Exchange, Json
+from ...engines.replay.engine import ReplayMiss
+from ...engines.scope import Signal, current_scope, measure, scope
 from .progress import Cost, Progress, notebook_progress
-from .store import TrialStore, digest
+from .store import TrialStore
+from .trial import Batch, Result, Trial, judged_again, keys_of, outcome_of
+from .turn import Turn
 
 MOST_CONCURRENCY = 64
 MOST_FAILURES_IN_A_ROW = 5  # then the server is down, and the other trials need not find that out
-
-
-@dataclass(frozen=True)
-class Trial:
-    unit: str  # what is asked about: an inquiry's text, a sum. Not a position, which changes with the slice
-    variant: str  # part of a recording's key, so the same in every language
-    repeat: int
-    spec: Any  # JSON for all that decides what is sent, such as the request's body; key order counts
-    run: Callable[[], Any]  # makes the requests and returns the outcome, as JSON
-    requests: int = 1  # how many it usually takes, for the estimate
-    most_requests: int = 1  # how many it may take; it starts only if `max_requests` has room for these
-    rejudged: bool = False
-
-
-@dataclass(frozen=True)
-class Result:
-    unit: str
-    variant: str
-    repeat: int
-    # "invalid": a ReplyError, which is an outcome. "missing": no answer, or not run; asked again next time.
-    status: Literal["ok", "invalid", "missing"]
-    outcome: Any = None  # what `run` returned; when invalid, the reply's text
-    cause: str = ""  # ReplyError.cause; when missing, "engine" or "not_run"
-    error: str = ""
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    seconds: float = 0.0
-    model_version: str = ""
-    source: str = ""
-    reused: bool = False  # read from the store, not run now
-
-
-@dataclass(frozen=True)
-class Batch:
-    results: tuple[Result, ...]  # one for each trial
-    requests: int  # made by this run
-    engine: Engine
-    source: str
-    stop: CourseError | None = None  # why the run ended early
-
-    @property
-    def missing(self) -> int:
-        return sum(result.status == "missing" for result in self.results)
-
-    @property
-    def notes(self) -> list[str]:
-        """What a reader of the result must be told: an early end, missing trials, a change of model."""
-        notes = [str(self.stop)] if self.stop else []
-        if self.missing:
-            notes += [r.error for r in self.results if r.cause == "engine" and r.error not in notes][:1]
-            notes.append(say("trials.missing", missing=self.missing, total=len(self.results)))
-        versions = sorted({result.model_version for result in self.results} - {""})
-        if len(versions) > 1:
-            notes.append(say("trials.versions", versions=", ".join(versions)))
-        return notes
+GRACE = 0.6  # seconds that Stop waits for replies under way. Later ones are still saved
+Ended = tuple[int, Result | BaseException, int]
 
 
 def conduct(
@@ -102,7 +51,10 @@ def conduct(
             trials, llm, concurrency=options.get("concurrency"), fresh=options.get("fresh", False)
         )
         return replace(cost, notes=tuple(notes))
-    return report(run_trials(trials, llm, notes=notes, **options))
+    batch = run_trials(trials, llm, notes=notes, **options)
+    if isinstance(batch.stop, ReplayMiss):  # running again would not help, as it does after a quota
+        raise batch.stop
+    return report(batch)
 
 
 def estimate(
@@ -121,8 +73,9 @@ def run_trials(
     fresh: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
     notes: Sequence[str] = (),
+    design: Json | None = None,
 ) -> Batch:
-    """Run the trials that are not saved yet, saving each as it ends.
+    """Run the trials that are not saved yet, saving each as it ends. `design` is saved to reopen them by.
 
     A quota, Stop or `max_requests` ends the run early, and the Batch says so; a fault that leaves no result at
     all is raised. An interrupt raises Stopped, so that "Run all" ends too. The same call resumes.
@@ -132,47 +85,52 @@ def run_trials(
     if max_requests is not None:
         whole_number("max_requests", max_requests, 0)
     run = _Run(trials, llm, concurrency, fresh)
-    cost, report = replace(run.cost(), notes=tuple(notes)), on_progress or notebook_progress()
+    cost, tell = replace(run.cost(), notes=tuple(notes)), on_progress or notebook_progress()
+
+    def report(elsewhere: bool = False) -> None:
+        tell(Progress(len(run.results), len(trials), run.spent, cost, elsewhere))
+
     try:
-        run.work_through(
-            max_requests, lambda: report(Progress(len(run.results), len(trials), run.spent, cost))
-        )
+        report()
+        run.start(design, max_requests, report)
     except KeyboardInterrupt:
         raise Stopped(say("trials.interrupted", done=len(run.results), total=len(trials))) from None
     finally:
-        run.halt.set()  # trials under way are still saved when they end
+        run.halt.set()
     return run.batch()
-
-
-class _Halt(threading.Event):
-    """Set by this run, or by the Stop button around it. Setting it leaves the button's own event alone."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._outer = current_scope().stop
-
-    def is_set(self) -> bool:
-        return super().is_set() or bool(self._outer and self._outer.is_set())
 
 
 class _Run:
     def __init__(self, trials: Sequence[Trial], llm: LLM, concurrency: int | None, fresh: bool) -> None:
-        self.trials, self.llm, self.engine = trials, llm, llm.answering
-        self.live = self.engine.live
-        concurrency = self.engine.concurrency if concurrency is None else concurrency
-        self.concurrency = whole_number("concurrency", concurrency, 1, MOST_CONCURRENCY)
-        model = [llm.engine, llm.model, *self.engine.identity()]
-        self.keys = [digest([*model, t.unit, t.spec, t.variant, t.repeat]) for t in trials]
+        self.trials, self.llms = trials, tuple(trial.llm or llm for trial in trials)
+        self.engines = {llm: llm.answering for llm in self.llms}
+        usual = min(engine.concurrency for engine in self.engines.values())
+        self.concurrency = whole_number(
+            "concurrency", usual if concurrency is None else concurrency, 1, MOST_CONCURRENCY
+        )
+        self.keys, shared = keys_of(trials, [to.identity for to in self.llms])
         if len(set(self.keys)) < len(trials):
             raise InputError(say("trials.twins"))
-        self.store = TrialStore(llm.engine, llm.model, self.keys, fresh) if self.live else None
-        saved = self.store.saved() if self.store else {}
-        self.results = {
-            i: replace(Result(**saved[key]), reused=True) for i, key in enumerate(self.keys) if key in saved
-        }
-        self.spent = 0
+        self.live = [self.engines[llm].live for llm in self.llms]
+        self.store = TrialStore(self.keys, shared, fresh) if any(self.live) else None
+        self.turn: Turn | None = None
+        self.spent = self.round = 0
         self.stop: CourseError | None = None
-        self.halt = _Halt()
+        self.button = current_scope().stop or threading.Event()
+        self.halt = Signal(self.button)
+        self.load()
+
+    def load(self) -> None:
+        self.results: dict[int, Result] = {}
+        saved = self.store.saved() if self.store else {}
+        for i, (trial, key) in enumerate(zip(self.trials, self.keys, strict=True)):
+            if self.store and key in saved:
+                try:
+                    result = replace(Result(**saved[key]), variant=trial.variant, reused=True)
+                except TypeError as error:
+                    raise SetupError(say("core.store_unusable", path=self.store.path, detail=error)) from None
+                if not result.lost and (now := judged_again(trial, result) if trial.rejudged else result):
+                    self.results[i] = now
 
     def waiting(self) -> list[int]:
         """Unit by unit, so that an early end leaves whole pairs and a model's drift falls on all variants."""
@@ -180,34 +138,73 @@ class _Run:
         for i, trial in enumerate(self.trials):
             if i not in self.results:
                 groups.setdefault((trial.unit, trial.repeat), []).append(i)
-        if self.live:  # a script's replies are written in the order of the trials
+        if self.store:  # a script's replies are written in the order of the trials
             for group in groups.values():
                 random.Random(self.keys[group[0]]).shuffle(group)
         return [i for group in groups.values() for i in group]
 
     def cost(self) -> Cost:
-        requests = sum(self.trials[i].requests for i in self.waiting()) if self.live else 0
-        timed = self.store.typical_seconds() if self.store and requests else None
-        minutes = requests * (timed or self.engine.seconds_a_reply) / self.concurrency / 60
-        if rpm := self.llm.transport.gate.rpm:
-            minutes = max(minutes, requests / rpm)
-        source = self.engine.describe(self.llm.model)
-        return Cost(len(self.trials), len(self.results), requests, minutes, timed is not None, source)
+        requests, seconds, timed = Counter[LLM](), 0.0, True
+        for i in self.waiting():
+            requests[self.llms[i]] += self.trials[i].requests * self.live[i]
+        for llm, count in (+requests).items():
+            pace = self.store.typical_seconds(llm.engine, llm.model) if self.store else None
+            rpm, timed = llm.transport.gate.rpm, timed and pace is not None
+            seconds += count * max(
+                (pace or self.engines[llm].seconds_a_reply) / self.concurrency, 60 / rpm if rpm else 0
+            )
+        source = " · ".join(dict.fromkeys(engine.describe(llm.model) for llm, engine in self.engines.items()))
+        return Cost(
+            len(self.trials),
+            len(self.results),
+            requests.total(),
+            seconds / 60,
+            timed and bool(seconds),
+            source,
+        )
+
+    def start(self, design: Json | None, max_requests: int | None, report: Callable[..., None]) -> None:
+        if not self.store or max_requests == 0:
+            return self.work_through(max_requests, report)
+        turn = Turn(self.store.path.parent, self.store.id)
+        try:
+            while not turn.take():
+                if self.button.is_set():
+                    turn.ask_to_stop()
+                    return self.end(Stopped(say("engine.stopped")))
+                self.load()
+                report(True)
+                time.sleep(0.2)
+        except KeyboardInterrupt:
+            turn.ask_to_stop()
+            raise
+        self.turn = turn
+        try:
+            self.load()  # another run may have ended since the estimate
+            self.round = self.store.begin(design)
+            self.work_through(max_requests, report)
+            if not self.stop:  # every trial was tried, though some may never get an answer
+                self.store.finish()
+        finally:
+            turn.release()
 
     def work_through(self, max_requests: int | None, report: Callable[[], None]) -> None:
         waiting, running, failures = deque(self.waiting()), set[int](), 0
-        ended: queue.SimpleQueue[tuple[int, Result | BaseException, int]] = queue.SimpleQueue()
+        ended: queue.SimpleQueue[Ended] = queue.SimpleQueue()
+        unstopped = time.monotonic()
 
         def has_room() -> bool:
             held = sum(self.trials[i].most_requests for i in (*running, waiting[0]))
             return max_requests is None or self.spent + held <= max_requests
 
-        report()
-        if self.store and waiting:
-            self.store.begin()
-        while True:
+        while time.monotonic() - unstopped < GRACE or not self.button.is_set():
+            unstopped = unstopped if self.button.is_set() else time.monotonic()
+            if self.turn and self.turn.asked_to_stop:
+                self.halt.set()
             while waiting and len(running) < self.concurrency and not self.halt.is_set() and has_room():
                 running.add(index := waiting.popleft())
+                if self.turn:
+                    self.turn.hold()
                 job = (self.attempt, index, ended.put)
                 threading.Thread(target=contextvars.copy_context().run, args=job, daemon=True).start()
             if not running:
@@ -224,61 +221,85 @@ class _Run:
                 raise result
             else:
                 self.results[index] = result
-                failures = failures + 1 if result.status == "missing" else 0
-                if failures >= MOST_FAILURES_IN_A_ROW:
+                if result.status != "missing":
+                    failures = 0
+                # Once the server has answered anything, a refusal is about that request alone.
+                elif result.cause != "refused" or all(r.status == "missing" for r in self.results.values()):
+                    failures += 1
+                    waiting.rotate(
+                        -(len(waiting) // 3) * self.live[index]
+                    )  # the fault may lie in this stretch
+                if failures >= MOST_FAILURES_IN_A_ROW and waiting:
                     self.end(EngineError(result.error))
             report()
         if len(self.results) < len(self.trials):
-            limit = say("trials.limit", limit=max_requests)
+            limit = say("trials.limit" if max_requests else "trials.only_saved", limit=max_requests)
             self.end(Stopped(say("engine.stopped") if self.halt.is_set() else limit))
-        elif self.store and all(result.status != "missing" for result in self.results.values()):
-            self.store.finish()
 
     def end(self, reason: CourseError) -> None:
         self.stop = self.stop or reason
         self.halt.set()
 
-    def attempt(self, index: int, hand_in: Callable[[tuple[int, Result | BaseException, int]], None]) -> None:
-        trial = self.trials[index]
-        with scope(sample=f"{trial.variant}#{trial.repeat}", stop=self.halt), measure() as used:
+    def attempt(self, index: int, hand_in: Callable[[Ended], None]) -> None:
+        trial, llm, raw = self.trials[index], self.llms[index], list[Json]()
+
+        def keep(exchange: Exchange) -> None:
+            if not exchange.error:
+                raw.append(
+                    {
+                        "sample": current_scope().sample,
+                        "request": exchange.request,
+                        "response": exchange.response,
+                    }
+                )
+
+        result: Result | BaseException
+        listeners = (*current_scope().listeners, keep)
+        with scope(sample=trial.sample, stop=self.halt, listeners=listeners), measure() as used:
             try:
-                with measure() as timed:
-                    result = _outcome(trial)
                 result = replace(
-                    result,
+                    outcome_of(trial),
                     requests=used.requests,
                     input_tokens=used.input_tokens,
                     output_tokens=used.output_tokens,
-                    seconds=timed.seconds,
+                    seconds=time.perf_counter() - used.started,
                     model_version=used.model_version,
                     source=used.source,
+                    server=self.engines[llm].address,
+                    round=self.round,
+                    exchanges=raw,
                 )
-                if self.store and result.status != "missing":
-                    self.store.save(self.keys[index], asdict(result))
+                if self.store and self.live[index] and result.status != "missing":
+                    self.store.save(self.keys[index], llm.engine, llm.model, vars(result))
             except BaseException as error:  # raised again on the caller's thread
-                hand_in((index, error, used.requests))
-            else:
-                hand_in((index, result, used.requests))
+                result = error
+        if self.turn:
+            self.turn.release()
+        hand_in((index, result, used.requests))
+
+    def record_saved(self) -> int:
+        """A recording must also hold the replies that were not asked for again. Returns how many have none."""
+        lacking = 0
+        for i, result in self.results.items():
+            llm = self.llms[i]
+            if result.reused and (tape := llm.transport.recordings):
+                lacking += not result.exchanges
+                for exchange in result.exchanges:
+                    with scope(sample=exchange["sample"] and self.trials[i].sample):
+                        call = Call(llm.model, exchange["request"])
+                        if all(entry["response"] != exchange["response"] for entry in tape.find(call)):
+                            tape.save(call, exchange["response"], self.engines[llm], result.date)
+        return lacking
 
     def batch(self) -> Batch:
         results = tuple(
             self.results.get(i) or Result(t.unit, t.variant, t.repeat, "missing", cause="not_run")
             for i, t in enumerate(self.trials)
         )
-        if results and all(result.status == "missing" for result in results):
+        if all(result.status == "missing" for result in results):
             if self.stop is None:
                 raise EngineError(results[0].error)
             if not isinstance(self.stop, Stopped):
                 raise self.stop
-        return Batch(results, self.spent, self.engine, self.engine.describe(self.llm.model), self.stop)
-
-
-def _outcome(trial: Trial) -> Result:
-    which = (trial.unit, trial.variant, trial.repeat)
-    try:
-        # Through JSON, so that a new outcome and a saved one cannot be told apart.
-        return Result(*which, "ok", json.loads(json.dumps(trial.run())))
-    except ReplyError as error:
-        return Result(*which, "invalid", error.text, error.cause, str(error))
-    except EngineError as error:
-        return Result(*which, "missing", None, "engine", str(error))
+        engine = min(self.engines.values(), key=lambda engine: engine.real)
+        return Batch(results, self.spent, self.llms, engine, self.stop, self.record_saved())

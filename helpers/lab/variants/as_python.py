@@ -5,24 +5,60 @@ import json
 import types
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
 from pydantic.fields import FieldInfo
 
-from .outline import classes_in, is_enum
+from ...base.checks import classes_in, is_enum
+from ...base.errors import InputError
+from ...base.messages import say
 
 
 def python_source(schema: type[BaseModel], system: str | None, prompt: str) -> str:
     writer = _Writer()
     writer.define(schema)
     imports = [*sorted(writer.imports, key=lambda line: (line.startswith("from"), line)), ""]
-    head = "\n".join([*imports, "from pydantic import BaseModel, Field"]).lstrip()
+    head = "\n".join([*imports, f"from pydantic import {', '.join(sorted(writer.names))}"]).lstrip()
     texts = f"SYSTEM = {writer.value(system)}\nPROMPT = {writer.value(prompt)}"
-    return "\n\n\n".join([head, *writer.blocks, texts]) + "\n"
+    source = "\n\n\n".join([head, *writer.blocks, texts]) + "\n"
+    if not _defines(source, schema):
+        raise InputError(say("lab.no_source", schema=schema.__name__))
+    return source
+
+
+def _defines(source: str, schema: type[BaseModel]) -> bool:
+    """Whether what was just written from the class makes that class again."""
+    names: dict[str, Any] = {"__name__": schema.__module__}
+    try:
+        exec(source, names)
+        names[schema.__name__].model_rebuild(_types_namespace=names)
+        return bool(
+            _inlined(names[schema.__name__].model_json_schema()) == _inlined(schema.model_json_schema())
+        )
+    except Exception:
+        return False
+
+
+def _inlined(schema: dict[str, Any]) -> str:
+    """As text that does not depend on what pydantic calls two classes of one name."""
+
+    def walk(node: Any, trail: tuple[str, ...]) -> Any:
+        if isinstance(node, list):
+            return [walk(item, trail) for item in node]
+        if not isinstance(node, dict):
+            return node
+        name = str(node.get("$ref", "")).rpartition("/")[2]
+        target = walk(schema["$defs"][name], (*trail, name)) if name and name not in trail else {}
+        return target | {
+            key: walk(value, trail) for key, value in node.items() if key not in ("$ref", "$defs")
+        }
+
+    return json.dumps(walk(schema, ()))
 
 
 class _Writer:
     def __init__(self) -> None:
         self.imports: set[str] = set()
+        self.names = {"BaseModel", "Field"}
         self.blocks: list[str] = []
         self._open: list[type] = []
         self._latest: dict[str, str] = {}
@@ -39,7 +75,9 @@ class _Writer:
             for info in cls.model_fields.values():
                 for inner in classes_in(info.annotation):
                     self.define(inner)
-            bases, lines = "BaseModel", [self.field(name, info) for name, info in cls.model_fields.items()]
+            bases = "RootModel" if issubclass(cls, RootModel) else "BaseModel"
+            self.names.add(bases)
+            lines = [self.field(name, info) for name, info in cls.model_fields.items()]
             plain = {k: v for k, v in cls.model_config.items() if isinstance(v, str | int | float | dict)}
             lines += [f"model_config = {plain!r}"] if plain else []
             checks = cls.__pydantic_decorators__
@@ -60,15 +98,21 @@ class _Writer:
     def options(self, info: FieldInfo) -> str:
         options: dict[str, Any] = {}
         if not info.is_required():
-            options["default"] = info.get_default(call_default_factory=True, validated_data={})
+            default = info.get_default(call_default_factory=True, validated_data={})
+            options["default_factory" if info.default_factory else "default"] = default
         named = ("alias", "title", "description", "json_schema_extra")
         options |= {name: getattr(info, name) for name in named if getattr(info, name)}
-        return ", ".join(f"{k}={self.value(v)}" for k, v in (options | _constraints(info.metadata)).items())
+        return ", ".join(
+            f"{k}={'lambda: ' * (k == 'default_factory')}{self.value(v)}"
+            for k, v in (options | _constraints(info.metadata)).items()
+        )
 
     def annotation(self, annotation: Any) -> str:
         origin, inner = get_origin(annotation), get_args(annotation)
         if origin in (Union, types.UnionType):
-            return " | ".join(map(self.annotation, inner))
+            members = [*map(self.annotation, inner)]
+            quoted = any(member.startswith('"') for member in members)
+            return json.dumps(" | ".join(m.strip('"') for m in members)) if quoted else " | ".join(members)
         if origin is Literal:
             self.imports.add("from typing import Literal")
             return f"Literal[{', '.join(map(self.value, inner))}]"
@@ -78,8 +122,10 @@ class _Writer:
             return f"Annotated[{self.annotation(inner[0])}, Field({self.options(info)})]"
         if origin is not None:
             return f"{self.annotation(origin)}[{', '.join(map(self.annotation, inner))}]"
-        if annotation is types.NoneType:
-            return "None"
+        if annotation is types.NoneType or annotation is ...:
+            return "..." if annotation is ... else "None"
+        if annotation in self._open:
+            return f'"{annotation.__name__}"'
         name: str = getattr(annotation, "__name__", repr(annotation))
         if not classes_in(annotation) and (module := getattr(annotation, "__module__", "")) != "builtins":
             self.imports.add(f"from {module} import {name}")

@@ -13,32 +13,26 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, Field, create_model
 
 from ...base.cards import Card, Code, Displayable
-from ...base.checks import is_model, whole_number
+from ...base.checks import classes_in, is_enum, is_model, whole_number
 from ...base.errors import InputError
 from ...base.messages import say
-from ...planning.planner import PROMPT, SYSTEM, fill
-from ...planning.schema import Plan
+from ...engines import current
+from ...planning.request import PROMPT, SYSTEM, Request, fill
 from .as_python import python_source
-from .outline import classes_in, find_slot, is_enum, list_slot, slots
-
-
-class _Unset(str):
-    """The Planner's own text, standing in until `compare` is given a system= or prompt= for all variants."""
+from .outline import find_slot, list_slot, slots
 
 
 @dataclass(frozen=True)
-class Variant(Displayable):
-    """All that decides a Planner request, apart from the inquiry."""
-
-    schema: type[BaseModel] = Plan
-    system: str | None = field(default=_Unset(SYSTEM), kw_only=True)
-    prompt: str = field(default=_Unset(PROMPT), kw_only=True)
+class Variant(Displayable, Request):
+    """A schema with, if you like, its own `system`, `prompt` and `llm`. It works wherever a schema does."""
 
     def __post_init__(self) -> None:
         slots(self.schema)
         fill(self.prompt, "")
         if self.system is not None:
             _text("system", self.system)
+        if self.llm is not None:
+            current(self.llm)
 
     def as_python(self) -> str:
         """Source that needs only pydantic and defines the schema's classes, SYSTEM and PROMPT."""
@@ -51,19 +45,18 @@ class Variant(Displayable):
 def as_variant(value: Any, system: str | None = SYSTEM, prompt: str = PROMPT) -> Variant:
     """A schema or a Variant, with `system` and `prompt` wherever it has none of its own."""
     variant = value if isinstance(value, Variant) else Variant(value)
-    return replace(
-        variant,
-        system=system if isinstance(variant.system, _Unset) else variant.system,
-        prompt=prompt if isinstance(variant.prompt, _Unset) else variant.prompt,
-    )
+    _, _, system, prompt = variant.over(None, system, prompt)
+    return replace(variant, system=system, prompt=prompt)
 
 
-def reword(schema: type[BaseModel], field: str, description: str | None) -> type[BaseModel]:
+def reword(schema: Any, field: str, description: str | None) -> Any:
     """A copy of `schema` whose request differs in this field's description alone. None removes it.
 
     `field` is a name, or a path such as "tasks.instruction". The SDK drops the description of a field whose
     type is an enum or a model, and sends that class's docstring there, so for those the docstring is changed.
     """
+    if isinstance(schema, Variant):
+        return replace(schema, schema=reword(schema.schema, field, description))
     slot = find_slot(schema, field)
     text = _text("description", description)
     if is_enum(slot.info.annotation) or is_model(slot.info.annotation):
@@ -72,7 +65,7 @@ def reword(schema: type[BaseModel], field: str, description: str | None) -> type
 
 
 def revise(
-    schema: type[BaseModel],
+    schema: Any,
     *,
     descriptions: Mapping[str, str | None] | None = None,
     enum_doc: str | None = None,
@@ -80,7 +73,7 @@ def revise(
     reason: str | None = None,
     bounds: tuple[int | None, int | None] | None = None,
     no_descriptions: bool = False,
-) -> type[BaseModel]:
+) -> Any:
     """A copy of `schema` with any of these edits, made as you would make them in the classes.
 
     descriptions     field -> Field(description=...), even where the SDK drops it; `request_diff` warns of that
@@ -90,7 +83,7 @@ def revise(
     bounds           the fewest and the most tasks, as constraints; None for no bound
     no_descriptions  removes every description and docstring, before the edits above
     """
-    slots(schema)
+    given, schema = schema, as_variant(schema).schema
     edits = _Edits(bare=no_descriptions)
     if reason is not None:
         tasks = list_slot(schema)
@@ -112,7 +105,7 @@ def revise(
         edits.orders[named[0].parent] = [slot.name for slot in named]
     if bounds is not None:
         edits.bounds[list_slot(schema).path] = _bounds(bounds)
-    return edits.apply(schema)
+    return replace(given, schema=edits.apply(schema)) if isinstance(given, Variant) else edits.apply(schema)
 
 
 def _text(name: str, value: object) -> str | None:

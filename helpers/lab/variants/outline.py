@@ -1,29 +1,15 @@
 """Where things are in a schema: its classes, its fields, and the path to each."""
 
-import enum
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from ...base.checks import is_model
+from ...base.checks import classes_in, is_model
 from ...base.errors import InputError
 from ...base.messages import say
-
-
-def is_enum(value: Any) -> bool:
-    return isinstance(value, type) and issubclass(value, enum.Enum)
-
-
-def classes_in(annotation: Any) -> list[Any]:
-    """The models and enums that an annotation names, such as PlanTask in list[PlanTask]."""
-    if is_model(annotation) or is_enum(annotation):
-        return [annotation]
-    if get_origin(annotation) is Literal:
-        return []
-    return [found for inner in get_args(annotation) for found in classes_in(inner)]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def _unconnected() -> LLM:
 def request_body(variant: Variant, llm: LLM | None = None) -> Json:
     """The body that the SDK builds for this variant, with {question} where the inquiry goes."""
     catcher = ScriptedEngine([""])
-    with scope(stand_in=catcher, meters=(), stop=None), suppress(ReplyError):
+    with scope(stand_in=catcher, meters=(), listeners=(), stop=None), suppress(ReplyError):
         ask(
             llm or _unconnected(), str(variant.prompt), variant.schema, variant.system and str(variant.system)
         )
@@ -97,7 +97,7 @@ def request_diff(a: Any, b: Any) -> RequestDiff:
 def diff_of(
     a: Variant, body_a: Json, b: Variant, body_b: Json, names: tuple[str, str] = ("A", "B")
 ) -> RequestDiff:
-    before, after = flatten(body_a), flatten(body_b)
+    before, after = flatten(body_a) | _model(a), flatten(body_b) | _model(b)
     changes = []
     for path in before | after:
         old, new = before.get(path), after.get(path)
@@ -113,6 +113,16 @@ def diff_of(
         and not (_sent(slot, slot.description, after) if slot.description else _sent(slot, old, before))
     ]
     return RequestDiff(tuple(changes), tuple(lost), names)
+
+
+def _model(variant: Variant) -> dict[str, Any]:
+    if not (llm := variant.llm):
+        return {}
+    return {
+        "(model)": f"{llm.engine}: {llm.model}",
+        "(temperature)": llm.temperature,
+        "(server)": llm.answering.address or None,
+    }
 
 
 def _sent(slot: Slot, text: str, flat: dict[str, Any]) -> bool:

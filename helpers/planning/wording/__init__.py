@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from ...base.messages import say
 from ...shop.mentions import language_of
@@ -24,11 +25,21 @@ def settle(draft: str, facts: Sequence[Fact], known: Sequence[Fact], question: s
         return Worded.by_code(facts, draft, list(dict.fromkeys(caught)), source)
 
     verdicts = list(dict.fromkeys(fact.verdict for fact in facts if fact.verdict))
-    stated = {line for verdict in verdicts for line in sentences(verdict)}
-    own = [line for line in dict.fromkeys(sentences(text)) if line not in stated]
-    own = [line for line in own if not only_repeats(line, " ".join(verdicts))] or own
+    stated = [" ".join(verdicts), *verdicts, *(line for verdict in verdicts for line in sentences(verdict))]
+    own = [
+        line
+        for line in dict.fromkeys(sentences(text))
+        if re.search(r"\w", line) and not any(_same(line, s) for s in stated)
+    ]
+    own = [line for line in own if not only_repeats(line, stated[0])] or own
     lines = [*verdicts, " ".join(own), " ".join(_left_out(text, facts))]
     return Worded.of("\n".join(filter(None, lines)), facts, draft, source=source)
+
+
+def _same(line: str, verdict: str) -> bool:
+    return SequenceMatcher(None, line, verdict).ratio() > 0.9 and len(figures_in(line)) <= len(
+        figures_in(verdict)
+    )
 
 
 def _no_answer(text: str, question: str) -> bool:

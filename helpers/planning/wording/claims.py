@@ -42,6 +42,7 @@ _PLAIN_YES = (
 )
 _STATES = {"stock", "sold", "shipped", "free", "order"}  # to mention one is to claim it
 _CONDITION = r"이내|안에|경우|[라다으시되이하나]면|한해|에서만|전[에인]|출고된|상품은|날부터|\b(if|within|only|before|once|when|after|unless|for orders)\b"
+_HELP = r"정보|도와|도움|안내|연락|contact|help|assist|information|reach out"  # "we can help" is no yes
 _COURTESY = (
     r"(궁금|문의|질문|도움|필요)[^.]*(있으시|필요하시|하시)면[^.]*|죄송[가-힣]*|불편[^.]*|감사[가-힣]*|(문의|요청|신청|주문|확인)(하신|하셨습니다|했습니다)"
     r"|(if you (have|need)|please (let|feel)|let us know|thank|we apolog|i apolog|don't hesitate)[^.]*"
@@ -63,6 +64,10 @@ def _claims(clause: str) -> Iterator[Claim]:
     stance = next((stance for stance, cue in _STANCES.items() if re.search(cue, clause)), "")
     if re.search(_FILING, clause) and not re.search(_HANDLING, clause) and stance != "no":
         topics = ["ticket"]  # "your cancellation was filed" does not say that it was cancelled
+    elif "refund" in topics and stance == "will":
+        topics = [topic for topic in topics if topic != "return"]  # it is the refund that is to come
+    elif not topics and stance == "can" and re.search(_HELP, clause):
+        return
     elif "restock" in topics:
         topics = [topic for topic in topics if topic != "stock" or "품절" in clause or "sold out" in clause]
     stances = [stance, *(["can"] if stance != "can" and re.search(_PLAIN_YES, clause) else [])]

@@ -19,7 +19,7 @@ _ROLES = {
         "received": "받[으았은]|수령|배송.{0,2}(완료|되었|됐)|도착(했|하였|한)|delivered|arrived|received",
         "due": "도착 ?(예정|할|합|하게)|배송 ?(될|예정|됩)|due|arrive\\b|arrival|expected deliver|will be delivered",
         "shipped": "출고|발송|shipped|dispatched",
-        "ordered": "주문(하|되|일|한)|구매|결제|ordered|placed|bought",
+        "ordered": "주문(하|되|일|한)|시[킨키]|구매|결제|ordered|placed|bought",
         "restock": "입고|restock|back in stock",
         "refund": "환불|refund",
     },

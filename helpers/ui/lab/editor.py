@@ -8,13 +8,13 @@ import ipywidgets as widgets
 from pydantic import BaseModel
 
 from ...base.cards import Text
-from ...base.checks import is_model
+from ...base.checks import classes_in, is_enum, is_model
 from ...base.errors import InputError
 from ...base.messages import language, say
 from ...lab.descriptions.ready import ready_experiments
 from ...lab.variants.edits import Variant, revise, reword
-from ...lab.variants.outline import classes_in, is_enum, list_slot, slots
-from ...planning.planner import PROMPT, SYSTEM
+from ...lab.variants.outline import list_slot, slots
+from ...planning.request import PROMPT, SYSTEM
 from ...planning.schema import Plan
 from .parts import button, row, text_box, tick
 

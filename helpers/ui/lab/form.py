@@ -22,7 +22,7 @@ from ...lab.trials.progress import Progress
 from ...lab.variants.edits import Variant, revise
 from ...lab.variants.outline import slots
 from ...lab.variants.wire import request_diff
-from ...planning.planner import PROMPT, SYSTEM
+from ...planning.request import PROMPT, SYSTEM
 from ...planning.schema import Plan
 from ..panel import Panel, error_card
 from .editor import Editor

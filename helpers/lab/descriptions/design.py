@@ -1,0 +1,191 @@
+"""What `compare` and `evaluate` share: variants on inquiries, one Planner call a trial.
+
+A trial's outcome is the reply's text, and it is parsed and scored each time it is read. So a new measure or
+a mended validator costs no request.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from ...base.checks import whole_number
+from ...base.errors import InputError, ReplyError, in_words
+from ...base.messages import say
+from ...engines import LLM
+from ...engines.base import Json
+from ...engines.scope import overhear
+from ...planning.planner import make_plan
+from ..files.inquiries import Inquiries, Inquiry, as_inquiries
+from ..trials.runner import conduct
+from ..trials.trial import Batch, Result, Trial
+from ..variants.edits import Variant
+from ..variants.outline import slots
+from ..variants.wire import RequestDiff, diff_of, flatten, request_body
+from .measures import Measure
+
+
+@dataclass(frozen=True)
+class Scored:
+    inquiry: Inquiry
+    result: Result
+    plan: BaseModel | None
+    score: float | None
+    crash: str = ""  # what the schema's own code raised on this reply, which says nothing about the reply
+
+    @property
+    def status(self) -> str:
+        if self.result.status == "missing" or self.crash:
+            return "unjudged" if self.crash else "missing"
+        return "invalid" if self.plan is None else "ok"
+
+    @property
+    def content(self) -> Any:
+        """The plan as data, which compares equal across copies of a class and orders of its fields."""
+        return self.result.outcome if self.plan is None else self.plan.model_dump(mode="json")
+
+
+@dataclass
+class Design:
+    variants: dict[str, Variant]  # each with its llm
+    bodies: dict[str, Json]
+    inquiries: dict[str, Inquiry]
+    measure: Measure
+    repeats: int = 1
+    notes: list[str] = field(default_factory=list)
+    listed: bool = True  # among the saved experiments
+
+    def __post_init__(self) -> None:
+        first, *others = self.variants
+        self.llms: dict[str, LLM] = {name: v.llm for name, v in self.variants.items() if v.llm}
+        self.diffs: dict[str, RequestDiff] = {
+            name: diff_of(
+                self.variants[first],
+                self.bodies[first],
+                self.variants[name],
+                self.bodies[name],
+                (first, name),
+            )
+            for name in others
+        }
+        self.notes += [f"{name}: {warning}" for name, diff in self.diffs.items() for warning in diff.warnings]
+        self.notes += self._unreachable_labels() if self.measure.label else []
+
+    @classmethod
+    def of(
+        cls,
+        variants: Mapping[str, Variant],
+        inquiries: Iterable[Any],
+        llm: LLM,
+        measure: Measure,
+        repeats: int = 1,
+    ) -> "Design":
+        """No request is spent on an inquiry that would count twice, or that the measure cannot score."""
+        given = as_inquiries(inquiries)
+        if not (scorable := [inquiry for inquiry in given if measure.applies_to(inquiry)]):
+            raise InputError(say(f"lab.needs_{measure.label}"))
+        usable: dict[str, Inquiry] = {}
+        for inquiry in scorable:
+            usable.setdefault(inquiry.text, inquiry)
+        left_out = {"unlabelled": len(given) - len(scorable), "duplicates": len(scorable) - len(usable)}
+        return cls(
+            {name: replace(variant, llm=variant.llm or llm) for name, variant in variants.items()},
+            {name: request_body(variant, llm) for name, variant in variants.items()},
+            usable,
+            measure,
+            whole_number("repeats", repeats, 1, 1000),
+            [say(f"lab.{why}", count=n, measure=measure.name) for why, n in left_out.items() if n],
+        )
+
+    def run(self, report: Callable[["Design", Batch], Any], **options: Any) -> Any:
+        trials = [
+            Trial(
+                text,
+                name,
+                repeat,
+                self.bodies[name],
+                partial(_reply, text, variant),
+                llm=variant.llm,
+                shared=True,
+            )
+            for text in self.inquiries
+            for repeat in range(1, self.repeats + 1)
+            for name, variant in self.variants.items()
+        ]
+        llms = [*self.llms.values()]
+        leaving = dict.fromkeys(
+            line for llm in llms for line in Inquiries(self.inquiries.values()).notice(llm)
+        )
+        saved = self._saved() if self.listed and not options.get("dry_run") else None
+        return conduct(
+            trials, llms[0], partial(report, self), notes=[*self.notes, *leaving], design=saved, **options
+        )
+
+    def scored(self, result: Result) -> Scored:
+        inquiry, plan = self.inquiries[result.unit], None
+        if result.status == "missing":
+            return Scored(inquiry, result, None, None)
+        if result.status == "ok" or result.cause == "invalid":
+            try:
+                plan = self.variants[result.variant].schema.model_validate_json(result.outcome)
+            except ValidationError:
+                pass
+            except Exception as error:
+                return Scored(inquiry, result, None, None, in_words(error))
+        return Scored(
+            inquiry,
+            result,
+            plan,
+            self.measure.score(plan, inquiry, result.input_tokens + result.output_tokens),
+        )
+
+    def _saved(self) -> Json:
+        def described(name: str, variant: Variant) -> Json:
+            llm, owners = self.llms[name], dict.fromkeys(slot.owner for slot in slots(variant.schema))
+            checks = [owner.__pydantic_decorators__ for owner in owners]
+            return {
+                "schema": variant.schema.model_json_schema(),
+                "validators": [
+                    n for check in checks for n in (*check.field_validators, *check.model_validators)
+                ],
+                "system": variant.system,
+                "prompt": variant.prompt,
+                "request": self.bodies[name],
+                "model": llm.identity,
+                "temperature": llm.temperature,
+                "server": llm.answering.address,
+            }
+
+        return {
+            "variants": {name: described(name, variant) for name, variant in self.variants.items()},
+            "inquiries": [
+                {k: sorted(v) if isinstance(v, frozenset) else v for k, v in asdict(inquiry).items()}
+                for inquiry in self.inquiries.values()
+            ],
+            "measure": self.measure.name,
+            "own_measure": self.measure.own,
+            "repeats": self.repeats,
+        }
+
+    def _unreachable_labels(self) -> list[str]:
+        labels = {label for inquiry in self.inquiries.values() for label in inquiry.required or ()}
+        notes = []
+        for name, body in self.bodies.items():
+            offered = {
+                value for path, values in flatten(body).items() if path.endswith("enum") for value in values
+            }
+            if unreachable := labels - offered:
+                notes.append(say("lab.unreachable_labels", name=name, labels=", ".join(sorted(unreachable))))
+        return notes
+
+
+def _reply(text: str, variant: Variant) -> str:
+    with overhear() as heard:
+        try:
+            make_plan(text, schema=variant)
+        except ReplyError as error:
+            if error.text or error.cause != "invalid" or not heard[-1].text:
+                raise  # otherwise a validator crashed, and the reply is judged when it is read
+    return heard[-1].text

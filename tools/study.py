@@ -1,0 +1,59 @@
+"""Repeat docs/study.md on the model that the settings name: python -m tools.study [--dry-run | --recorded]"""
+
+import argparse
+import sys
+from typing import Any
+
+import helpers
+from helpers.engines import LLM
+from helpers.lab.descriptions.study import arms
+from helpers.lab.trials.stats import holm, p_text
+
+
+def run_study(llm: LLM, chosen: tuple[str, ...] = (), **options: Any) -> Any:
+    variants = {name: arms()[name][0] for name in chosen or arms()}
+    return helpers.compare(variants, helpers.load_inquiries().half("test"), llm, measure="correct", **options)
+
+
+def table(llm: LLM) -> str:
+    """One row for each arm. On a live model the pairs reuse the trials of the whole run."""
+    whole = run_study(llm)
+    if not (whole.complete and whole.real):
+        return str(whole)
+    pairs = {
+        name: run_study(llm, (against, name)).contrasts[0] for name, (_, against) in arms().items() if against
+    }
+    tested = [name for name, pair in pairs.items() if not pair.control]
+    corrected = dict(zip(tested, holm([pairs[name].p_value for name in tested]), strict=True))
+    lines = [
+        "| Arm | Correct (95% interval) | Tasks | Tokens | Against | Gap in points (95% interval) | Holm |",
+        "|---" * 7 + "|",
+    ]
+    for name, *cells in whole.summary().blocks[0].rows:
+        gap = f"{pair.difference * 100:+z.0f}" if (pair := pairs.get(name)) else ""
+        gap += (
+            " ({:+z.0f} to {:+z.0f})".format(*(100 * end for end in pair.interval))
+            if pair and pair.interval
+            else ""
+        )
+        p = p_text(corrected[name]) if name in corrected else ""
+        lines.append("| " + " | ".join(map(str, [name, *cells, arms()[name][1], gap, p])) + " |")
+    return "\n".join(lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dry-run", action="store_true", help="show the cost and send nothing")
+    parser.add_argument("--recorded", action="store_true", help="use the shipped recording")
+    given = parser.parse_args()
+    try:
+        llm = helpers.recorded("study") if given.recorded else helpers.connect(temperature=0)
+        print(run_study(llm, dry_run=True), flush=True)
+        if not given.dry_run:
+            print(table(llm))
+    except helpers.CourseError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
