@@ -19,6 +19,7 @@ from .lab.descriptions.evaluation import evaluate as evaluate
 from .lab.descriptions.ready import ready_experiments as ready_experiments
 from .lab.descriptions.saved import saved_experiments as saved_experiments
 from .lab.descriptions.simulation import simulate_power as simulate_power
+from .lab.descriptions.tuning import tune as tune
 from .lab.evidence.experiment import article_figures as article_figures
 from .lab.evidence.experiment import evidence_experiment as evidence_experiment
 from .lab.evidence.sums import load_sums as load_sums

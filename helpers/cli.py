@@ -2,43 +2,61 @@
 
 import argparse
 import io
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
 
 from .base.errors import CourseError
+from .base.messages import language, say
+from .base.settings import setting
+
+# JupyterLab's options that take a value. Written with a space, the value would be taken for DIR.
+_TAKES_A_VALUE = re.compile(
+    r"--(port|port-retries|ip|browser|config|log-level|(notebook|app)-dir|\w+\.[\w.]+)"
+)
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="haru", description="A plan is structured output too: a Jupyter course."
-    )
+    try:  # Help is in both languages, unless one was chosen: nobody has picked an edition yet.
+        shown = [language()] if setting("HARU_LANG") else ["en", "ko"]
+    except CourseError:  # an unreadable .env is for the doctor to report
+        shown = ["en", "ko"]
+
+    def words(key: str) -> str:
+        return " / ".join(say(f"cli.{key}", in_language=name) for name in shown)
+
+    parser = argparse.ArgumentParser(prog="haru", description=words("about"))
     commands = parser.add_subparsers(dest="command", required=True)
 
-    start = commands.add_parser(
-        "start",
-        help="lay out the notebooks and open them",
-        epilog="Other options, such as --no-browser and --port=8899, go to JupyterLab.",
-        allow_abbrev=False,
-    )
-    start.add_argument(
-        "folder", nargs="?", type=Path, metavar="DIR", help="files already there are never replaced"
-    )
-    start.add_argument("--lang", choices=["en", "ko"], help="the edition to open")
-    start.add_argument("--copy-only", action="store_true", help="stop before opening JupyterLab")
+    start = commands.add_parser("start", help=words("start"), epilog=words("start_more"), allow_abbrev=False)
+    start.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=words("start_folder"))
+    start.add_argument("--lang", choices=["en", "ko"], help=words("lang"))
+    start.add_argument("--copy-only", action="store_true", help=words("copy_only"))
 
-    commands.add_parser("doctor", help="check the installation, the settings and the engine")
+    commands.add_parser("doctor", help=words("doctor"))
 
-    record = commands.add_parser("record", help="record every lesson's replies for a class")
+    record = commands.add_parser("record", help=words("record"))
     record.add_argument("folder", type=Path, metavar="DIR")
-    record.add_argument("-y", "--yes", action="store_true", help="do not ask after showing the cost")
+    record.add_argument("-y", "--yes", action="store_true", help=words("yes"))
 
-    commands.add_parser("progress", help="show which exercises you have passed")
+    commands.add_parser("progress", help=words("progress"))
 
-    reset = commands.add_parser("reset", help="start a notebook or the shop afresh, keeping the old one")
-    reset.add_argument("what", metavar="NN|shop", help="a lesson's number, or shop")
-    reset.add_argument("--lang", choices=["en", "ko"], help="the edition of the notebook")
+    reset = commands.add_parser("reset", help=words("reset"))
+    reset.add_argument("what", metavar="NN|shop", help=words("what"))
+    reset.add_argument("--lang", choices=["en", "ko"], help=words("lang"))
+    reset.add_argument("--folder", type=Path, metavar="DIR", help=words("reset_folder"))
     return parser
+
+
+def _joined(words: list[str]) -> list[str]:
+    joined: list[str] = []
+    for word in words:
+        if joined and _TAKES_A_VALUE.fullmatch(joined[-1]) and not word.startswith("--"):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def main(words: list[str] | None = None) -> int:
@@ -46,7 +64,7 @@ def main(words: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", line_buffering=True)
     parser = _parser()
-    parsed, extra = parser.parse_known_args(words)
+    parsed, extra = parser.parse_known_args(_joined(sys.argv[1:] if words is None else words))
     options = vars(parsed)
     command = options.pop("command")
     if command == "start":

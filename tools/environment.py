@@ -2,13 +2,14 @@
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 _PRESENT = (
     "import sys; from importlib.util import find_spec as f; "
-    "sys.exit(not all(map(f, 'helpers google.genai pydantic jupyterlab ipykernel ipywidgets pandas matplotlib'.split())))"
+    "sys.exit(not all(map(f, 'helpers google.genai pydantic jupyterlab ipykernel ipywidgets pandas matplotlib charset_normalizer lazy_loader gepa'.split())))"
 )
 _SITE = "import os, sys, sysconfig; print(os.path.relpath(sysconfig.get_path('purelib'), sys.prefix))"
 
@@ -92,11 +93,23 @@ class Environment:
             "pip",
             "install",
             "--disable-pip-version-check",
+            "--prefer-binary",  # the newest cryptography has no wheel for an Intel Mac, and building it takes Rust
             *offline,
             *options,
         ]
-        if subprocess.run([*command, "-r", requirements], cwd=self.root).returncode == 0:
+        pip = subprocess.run(
+            [*command, "-r", requirements], cwd=self.root, stderr=subprocess.PIPE, text=True, errors="replace"
+        )
+        print(pip.stderr, end="", file=sys.stderr)
+        if pip.returncode == 0:
             return
+        if re.search("Failed (building|to build)|subprocess-exited-with-error", pip.stderr):
+            raise SetupFailed(
+                "A package has no ready-made build for this Python and system, and building it failed; pip names it "
+                "above. Install Python 3.12 or 3.13 from python.org, delete .venv, and run this again with that Python.\n"
+                "이 Python과 시스템에 맞게 빌드된 패키지가 없어 직접 빌드하다 실패했습니다. python.org에서 Python 3.12나 "
+                "3.13을 설치하고 .venv를 지운 뒤 그 Python으로 다시 실행해 주세요."
+            )
         if offline:
             raise SetupFailed(
                 "The install from wheels/ failed: they may be for another Python or system. Ask for the right ones, "

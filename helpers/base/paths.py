@@ -32,10 +32,10 @@ def course_folder() -> Path:
     return here if _INSTALLED else COURSE
 
 
-def home() -> Path:
+def home(course: Path | None = None) -> Path:
     """The folder for tickets, trials and progress."""
     named = setting("HARU_HOME")
-    return Path(named).expanduser() if named else course_folder() / ".haru"
+    return Path(named).expanduser() if named else (course or course_folder()) / ".haru"
 
 
 def write_whole(path: Path, data: bytes) -> None:

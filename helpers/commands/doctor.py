@@ -11,8 +11,9 @@ from contextlib import suppress
 from difflib import get_close_matches
 from importlib import import_module, metadata
 from pathlib import Path
+from typing import Literal
 
-from ..base.errors import CourseError, SetupError, in_words
+from ..base.errors import CourseError, ReplyError, SetupError, in_words
 from ..base.messages import say
 from ..base.paths import course_folder, home
 from ..base.settings import KEYS, NAMES, env_file, file_settings, setting
@@ -29,6 +30,9 @@ PACKAGES = {
     "matplotlib": "matplotlib",
     "pandas": "pandas",
     "openpyxl": "openpyxl",
+    "numpy": "numpy",
+    "charset-normalizer": "charset_normalizer",
+    "gepa": "gepa",
 }
 
 
@@ -98,6 +102,7 @@ def check_engine() -> str:
     from pydantic import create_model
 
     from ..engines import connect
+    from ..engines.scope import scope
     from ..engines.structured import ask
 
     llm = connect()
@@ -105,7 +110,15 @@ def check_engine() -> str:
         raise SetupError(" ".join(llm.notes))
     if not llm.answering.live:
         return f"{llm.engine}; {llm.source}"
-    ask(llm, "Are you ready?", create_model("Ready", ready=(bool, ...)))
+    # The model is asked for something else and is not shown the schema, so only enforcement gets this word.
+    schema = create_model("Ready", ready=(Literal["fenced", "bounded"], ...))
+    try:
+        with scope(unprompted=True):
+            ask(llm, "Are you ready? Answer yes or no.", schema)
+    except ReplyError as error:
+        if error.cause in ("not_json", "invalid"):
+            raise SetupError(say("doctor.not_enforced", model=llm.model, start=error.text[:40])) from None
+        raise
     return say("doctor.answered", engine=llm.engine, model=llm.model, seconds=llm.usage.seconds)
 
 

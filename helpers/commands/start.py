@@ -1,14 +1,14 @@
 """`haru start`: lay out the notebooks and open them."""
 
 import os
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..base.errors import SetupError
 from ..base.messages import language, say
-from ..base.paths import COURSE, NOTEBOOKS, course_folder, is_course
+from ..base.paths import COURSE, NOTEBOOKS, course_folder, is_course, write_whole
+from .last_start import remember
 
 
 def run(
@@ -25,6 +25,7 @@ def run(
     if folder != COURSE:
         copied, kept = lay_out(folder)
         print(say("start.laid_out", in_language=lang, path=folder, copied=copied, kept=kept))
+    remember(folder, lang)
     if copy_only:
         return 0
 
@@ -34,9 +35,8 @@ def run(
         options.append("--allow-root")  # a container, usually
     print(say("start.opening", in_language=lang))
     os.chdir(folder)
-    os.environ.setdefault(
-        "JUPYTER_PREFER_ENV_PATH", "1"
-    )  # this Python's kernel, not one installed for the user
+    # This Python's kernel, not one installed for the user.
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
     sys.argv = ["jupyter-lab", *options, *jupyter_options]
     from jupyterlab.labapp import main
 
@@ -55,11 +55,7 @@ def lay_out(folder: Path) -> tuple[int, int]:
         for source in files:
             target = folder / source.relative_to(COURSE)
             if not os.path.lexists(target):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                # Through a draft: half a file would pass for the learner's own on the next run.
-                draft = target.with_name(f".{target.name}.tmp")
-                shutil.copyfile(source, draft)
-                draft.replace(target)
+                write_whole(target, source.read_bytes())  # half a file would pass for the learner's own
                 copied += 1
     except OSError as error:
         raise SetupError(say("start.cannot_write", path=folder, detail=error.strerror)) from None

@@ -40,6 +40,7 @@ class Scope:
     unprompted: bool = False  # the model is not shown the schema, so only a server that enforces it passes
     stand_in: Engine | None = None  # answers in place of any client's engine; exercise checks use it
     stop: threading.Event | None = None  # once set, nothing more is sent and waits end
+    before_send: Callable[[], None] | None = None  # called for every try, and may refuse it
     on_wait: Callable[[str], None] | None = None  # shows the countdown; "" when the wait is over
 
 

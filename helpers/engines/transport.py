@@ -63,6 +63,8 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
         def send() -> Json:
             raise_if_stopped()
+            if around.before_send and engine.live:
+                around.before_send()
             started = time.perf_counter()
             try:
                 return engine.send(call)

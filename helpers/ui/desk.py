@@ -1,15 +1,18 @@
 """Lesson 05's help desk."""
 
+import threading
 from collections.abc import Mapping
 from typing import Any
 
 import ipywidgets as widgets
-from pydantic import BaseModel
 
 from ..base.cards import Block, Card, Folded, Table, Text
+from ..base.errors import Stopped
 from ..base.messages import say
-from ..engines import LLM, current
+from ..engines import LLM
+from ..engines.scope import raise_if_stopped
 from ..planning.answer import answer_inquiry
+from ..planning.request import Schema
 from ..planning.schema import Plan
 from ..planning.steps import Run
 from ..planning.views import plan_card
@@ -17,14 +20,22 @@ from ..planning.workers import WORKERS, Worker
 from ..shop import Shop
 from .panel import Panel, error_card
 
+# For customer C001. The demo engine has the reference model's replies to these.
+SUGGESTED = (
+    "지난주에 산 운동화, 검정 270으로 교환되나요?",
+    "텀블러 뚜껑이 깨져서 왔어요",
+    "Where is my hoodie?",
+    "H1001 어디쯤이에요",
+    "감사합니다",
+)
+
 
 class Desk(Panel):
-    def __init__(
-        self, llm: LLM, question: str, schema: type[BaseModel], workers: Mapping[Any, Worker]
-    ) -> None:
-        super().__init__()
-        self._llm, self._schema, self._workers, self._shop = llm, schema, workers, Shop()
+    def __init__(self, llm: LLM | None, question: str, schema: Schema, workers: Mapping[Any, Worker]) -> None:
+        super().__init__(llm)
+        self._schema, self._workers, self._shop = schema, workers, Shop()
         self.run: Run | None = None
+        self._lock = threading.Lock()  # so that a late reply cannot be drawn over Stop
         people = [
             (f"{row['customer_id']} {row['name']}", row["customer_id"]) for row in self._shop.customers()
         ]
@@ -37,12 +48,27 @@ class Desk(Panel):
         self.stop = widgets.Button(description=say("desk.stop"), disabled=True)
         self.result = widgets.HTML()
         buttons = widgets.HBox([self.send, self.stop], layout=widgets.Layout(margin="4px 0 4px 88px"))
-        source = widgets.HTML(Text(llm.source, "muted").html())
-        self.children = [self.customer, self.orders, self.inquiry, buttons, source, self.status, self.result]
+        self.source = widgets.HTML(Text(self.llm.source, "muted").html())
+        self.examples = widgets.Dropdown(
+            options=[("–", None), *((text, text) for text in SUGGESTED)],
+            description=say("desk.examples"),
+            layout={"width": "auto"},
+        )
+        self.children = [
+            self.customer,
+            self.orders,
+            self.examples,
+            self.inquiry,
+            buttons,
+            self.source,
+            self.status,
+            self.result,
+        ]
 
         self.customer.observe(self._show_orders, "value")
         self.send.on_click(self._answer)
-        self.stop.on_click(lambda _: self.stopping.set())
+        self.stop.on_click(self._stop)
+        self.examples.observe(self._suggest, "value")
         self._show_orders()
 
     def _orders_table(self) -> Block:
@@ -50,32 +76,52 @@ class Desk(Panel):
         rows = [[order[name] for name in columns] for order in self._shop.orders(self.customer.value)]
         return Table(columns, rows) if rows else Text(say("desk.no_orders"))
 
+    def _suggest(self, change: Any) -> None:
+        if change.new:
+            self.customer.value, self.inquiry.value = "C001", change.new
+
     def _show_orders(self, _: object = None) -> None:
+        self._stop(None)  # what is on show, or on its way, was another customer's
+        self.run, self.result.value = None, ""
         title = say("desk.orders", today=self._shop.today)
         self.orders.value = Card("", [Folded(title, [self._orders_table()])]).html()
 
     def _answer(self, _: object) -> None:
-        if self.busy:
+        if self.send.disabled:
             return
+        self.wait()
         question, customer = self.inquiry.value, self.customer.value
         self.run, self.send.disabled, self.stop.disabled = None, True, False
         self._draw(Text(say("desk.planning"), "muted"))
 
+        llm = self.llm
+        self.source.value = Text(llm.source, "muted").html()
+
         def progress(run: Run) -> None:
-            self.run = run
-            self._draw(Text(say("desk.working"), "muted"))
+            with self._lock:
+                raise_if_stopped()
+                self.run = run
+                self._draw(Text(say("desk.working"), "muted"))
 
         def work() -> None:
-            self.run = answer_inquiry(
-                question,
-                self._llm,
-                customer=customer,
-                schema=self._schema,
-                workers=self._workers,
-                on_progress=progress,
+            progress(
+                answer_inquiry(
+                    question,
+                    llm,
+                    customer=customer,
+                    schema=self._schema,
+                    workers=self._workers,
+                    on_progress=progress,
+                )
             )
 
         self.start(work, self._finish)
+
+    def _stop(self, _: object) -> None:
+        with self._lock:
+            if not self.stop.disabled:
+                self.abandon()
+                self._finish(Stopped(say("engine.stopped")))
 
     def _finish(self, error: Exception | None) -> None:
         self._draw(*([error_card(error)] if error else []))
@@ -101,8 +147,8 @@ def desk(
     llm: LLM | None = None,
     *,
     question: str = "",
-    schema: type[BaseModel] = Plan,
+    schema: Schema = Plan,
     workers: Mapping[Any, Worker] = WORKERS,
 ) -> Desk:
     """Choose a customer, type an inquiry, press the button. The plain function behind it is `answer_inquiry`."""
-    return Desk(current(llm), question, schema, workers)
+    return Desk(llm, question, schema, workers)

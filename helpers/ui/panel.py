@@ -1,13 +1,17 @@
 """What the course's widgets share: a static form, and work that runs while Stop stays pressable."""
 
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
+from IPython.display import display
 
 from ..base.cards import Card, Text
-from ..base.errors import in_words
+from ..base.errors import SetupError, in_words
+from ..base.messages import say
+from ..engines import LLM, current
 from ..engines.scope import scope
 
 
@@ -18,11 +22,19 @@ def error_card(error: Exception) -> Card:
 class Panel(widgets.VBox):  # type: ignore[misc]
     """A widget that a saved notebook, which has no kernel behind it, shows as `static()`."""
 
-    def __init__(self) -> None:
+    def __init__(self, llm: LLM | None) -> None:
+        if widgets.__version__.startswith("7."):
+            raise SetupError(say("view.old_widgets"))
         super().__init__(layout=widgets.Layout(max_width="940px"))
+        self._given = llm and current(llm)
         self.status = widgets.HTML()  # a quota's countdown
         self.stopping = threading.Event()
         self._job: threading.Thread | None = None
+
+    @property
+    def llm(self) -> LLM:
+        """The one that it was given, or else whatever the last `connect()` is by now."""
+        return current(self._given)
 
     def static(self) -> Card:
         raise NotImplementedError
@@ -30,31 +42,49 @@ class Panel(widgets.VBox):  # type: ignore[misc]
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         return {**super()._repr_mimebundle_(**options), **self.static()._repr_mimebundle_()}
 
+    def _ipython_display_(self) -> None:
+        if colab := sys.modules.get("google.colab"):
+            colab.output.enable_custom_widget_manager()
+        # In a new kernel the widget becomes an English error that says nothing of what to do. This line stays.
+        line = Text(say("view.run_again"), "muted")
+        display({"text/html": line.html(), "text/plain": line.text()}, self._repr_mimebundle_(), raw=True)
+
     @property
     def busy(self) -> bool:
         return self._job is not None and self._job.is_alive()
 
     def start(self, work: Callable[[], None], finish: Callable[[Exception | None], None]) -> None:
         """Run `work` on a thread, then `finish` with its error, if any. A second press meanwhile is ignored."""
+        stopping = threading.Event()
 
         def countdown(line: str) -> None:
-            self.status.value = Text(line).html() if line else ""
+            if not stopping.is_set():
+                self.status.value = Text(line).html() if line else ""
 
         def job() -> None:
             failure = None
             try:
-                with scope(stop=self.stopping, on_wait=countdown):
+                with scope(stop=stopping, on_wait=countdown):
                     work()
             except Exception as error:  # a thread's traceback would go to a log that no learner reads
                 failure = error
-            finish(failure)
+            if self.stopping is stopping:
+                finish(failure)
 
-        if not self.busy:
-            self.stopping.clear()
-            self._job = threading.Thread(target=job, daemon=True)
-            self._job.start()
+        if self.busy:
+            return
+        self.stopping = stopping
+        if "google.colab" in sys.modules:  # it shows no change that a thread makes
+            return job()
+        self._job = threading.Thread(target=job, daemon=True)
+        self._job.start()
+
+    def abandon(self) -> None:
+        """Stop the work and forget it, though a request may hang on for minutes. Its `finish` is never called."""
+        self.stopping.set()
+        self.stopping, self._job, self.status.value = threading.Event(), None, ""
 
     def wait(self, timeout: float | None = None) -> None:
         """Block until the work that a button started is over."""
-        if self._job:
-            self._job.join(timeout)
+        if job := self._job:
+            job.join(timeout)

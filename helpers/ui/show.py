@@ -1,5 +1,6 @@
 """`show`: one way to look at anything in the course."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,8 +9,11 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 from pydantic import BaseModel
 
-from ..base.cards import Card, Displayable, Text
+from ..base.cards import Card, Chart, Displayable, Text
 from ..planning.views import json_block, plan_card, rows_table
+
+# For an encoding that lacks them, such as that of a pipe on Korean Windows.
+_PLAINER = str.maketrans({"✓": "[ok]", "✗": "[x]", "⚠": "[!]", "≈": "~", "–": "-", "−": "-"})
 
 
 def show(value: Any, title: str = "", *, source: str = "") -> None:
@@ -17,7 +21,9 @@ def show(value: Any, title: str = "", *, source: str = "") -> None:
     card = as_card(value, title)
     card = replace(card, source=source) if source else card
     if get_ipython() is None:
-        print(card)
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        text = str(card) if encoding.lower().startswith("utf") else str(card).translate(_PLAINER)
+        print(text.encode(encoding, "replace").decode(encoding))
     else:
         display(card)
 
@@ -25,6 +31,8 @@ def show(value: Any, title: str = "", *, source: str = "") -> None:
 def as_card(value: Any, title: str = "") -> Card:
     if isinstance(value, Displayable):
         return replace(value.card(), title=title) if title else value.card()
+    if isinstance(chart := getattr(value, "picture", value), Chart):
+        return Card(title, [chart])
     if isinstance(value, BaseModel):
         return plan_card(value, title)
     if isinstance(value, list | tuple) and value and all(isinstance(row, Mapping) for row in value):

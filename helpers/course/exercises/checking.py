@@ -4,13 +4,15 @@ import importlib
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any, NoReturn
 
 from ...base.cards import Card, Code, Displayable, Text, Tone
 from ...base.errors import InputError, SetupError
-from ...base.messages import say
+from ...base.messages import catalogue, say
 from ..lessons.source import lessons, read
 from .kit import NotTried, NotYet, answering
+from .limits import Endless, within_limits
 from .record import exercise_ids, remember
 
 
@@ -45,10 +47,16 @@ def check(exercise: str, *answers: Any) -> Verdict:
         raise InputError(say("check.arguments", exercise=exercise, count=wanted))
     try:
         with answering(_no_model):
-            judge(*answers)
+            within_limits(lambda: judge(*answers))
         verdict = Verdict(exercise, "right", _words(exercise, "right"))
     except NotTried:
-        return Verdict(exercise, "not_tried", "")
+        if not _begun(exercise, answers):
+            return Verdict(exercise, "not_tried", "")
+        verdict = Verdict(exercise, "not_yet", say("check.unfinished"), "check.unfinished")
+    except Endless:
+        own = f"{exercise[2]}_hung"
+        key = f"ex{exercise[:2]}.{own}" if own in catalogue(f"ex{exercise[:2]}") else "check.endless"
+        verdict = Verdict(exercise, "not_yet", say(key), key)
     except NotYet as wrong:
         verdict = Verdict(exercise, "not_yet", str(wrong), wrong.key)
     except (Exception, SystemExit) as error:
@@ -70,9 +78,23 @@ def hint(exercise: str) -> Card:
 def solution(exercise: str) -> Card:
     """The exercise's cell, solved, ready to copy."""
     _require(exercise)
-    cells = read(lessons([exercise[:2]])[0])
-    code = next(cell.versions["solution"] for cell in cells if cell.id == f"ex-{exercise}")
-    return Card(say("check.solution", exercise=exercise), [Code(code)])
+    return Card(say("check.solution", exercise=exercise), [Code(_cell(exercise)["solution"])])
+
+
+def _cell(exercise: str) -> dict[str, str]:
+    return next(cell.versions for cell in read(lessons([exercise[:2]])[0]) if cell.id == f"ex-{exercise}")
+
+
+def _begun(exercise: str, answers: tuple[Any, ...]) -> bool:
+    """Whether a function that still holds a `...` is more than the starter."""
+
+    def shape(code: CodeType) -> tuple[Any, ...]:
+        return code.co_code, [shape(c) for c in code.co_consts if isinstance(c, CodeType)], code.co_names
+
+    compiled = compile(_cell(exercise)["code"], "", "exec").co_consts
+    starters = {code.co_name: shape(code) for code in compiled if isinstance(code, CodeType)}
+    written = [answer.__code__ for answer in answers if inspect.isfunction(answer)]
+    return any(code.co_name in starters and shape(code) != starters[code.co_name] for code in written)
 
 
 def _no_model(_: Any) -> NoReturn:

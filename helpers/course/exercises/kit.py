@@ -1,9 +1,8 @@
 """What a check is written with. A check returns if the answer is right, and raises otherwise."""
 
-import io
 import itertools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from typing import Any
 
 from google import genai
@@ -32,7 +31,7 @@ class NotYet(BaseException):
 def tried(*answers: Any) -> None:
     """A starter leaves `...` where the answer goes."""
     if any(answer is ... for answer in answers):
-        raise NotTried
+        raise NotTried if all(answer is ... for answer in answers) else NotYet("check.unfinished")
 
 
 def call(function: Any, *args: Any, may_return_none: bool = False) -> Any:
@@ -40,8 +39,13 @@ def call(function: Any, *args: Any, may_return_none: bool = False) -> Any:
     tried(function)
     if not callable(function):
         raise NotYet("check.not_function")
-    with redirect_stdout(io.StringIO()), _own_clients_replaced(function):
-        result = function(*args)
+    with _own_clients_replaced(function):
+        try:
+            result = function(*args)
+        except Exception as error:
+            if "ellipsis" in str(error).lower():
+                raise NotTried from None
+            raise
     tried(result)
     if result is None and not may_return_none:
         raise NotYet("check.returned_nothing")

@@ -18,7 +18,9 @@ _NAMES = [kind.value for kind in TaskType]
 def check_a(parse: Any) -> None:
     for text, expected in _CASES.items():
         got = call(parse, text)
-        if not isinstance(got, list | tuple) or not all(name in _NAMES for name in got):
+        if not isinstance(got, list | tuple):
+            raise NotYet("ex01.a_not_list", kind=type(got).__name__)
+        if not all(name in _NAMES for name in got):
             raise NotYet("ex01.a_names", got=got)
         if list(got) != expected:
             same = set(got) == set(expected)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...base.checks import is_model
 from ...planning.schema import Plan, TaskType
-from .kit import NotTried, NotYet
+from .kit import NotTried, NotYet, tried
 from .shapes import accepts, task_data
 
 
@@ -18,6 +18,8 @@ def check_a(cls: Any) -> None:
     if missing := [name for name in good if name not in fields]:
         raise NotYet("ex02.a_missing", name=missing[0])
     for name in ("instruction", "urgent"):
+        if isinstance(fields[name].default, tuple):
+            raise NotYet("ex02.a_comma", name=name)
         if not fields[name].description:
             raise NotYet(
                 "ex02.a_default" if isinstance(fields[name].default, str) else "ex02.a_describe", name=name
@@ -39,8 +41,7 @@ def check_b(accepted: Any) -> None:
     }
     if not isinstance(accepted, dict) or accepted.keys() != plans.keys():
         raise NotYet("ex02.b_form")
-    if all(answer is ... for answer in accepted.values()):
-        raise NotTried
+    tried(*accepted.values())
     if not all(isinstance(answer, bool) for answer in accepted.values()):
         raise NotYet("ex02.b_form")
     for name, tasks in plans.items():

@@ -30,6 +30,8 @@ def check_a(plan_for: Any) -> None:
         raise NotYet("ex03.a_one_task" if "task_type" in fields else "ex03.a_schema")
     if isinstance(result, str):
         raise NotYet("ex03.a_text")
+    if isinstance(result, dict):
+        raise NotYet("ex03.a_dict")
     if not hasattr(result, "tasks") or result.model_dump(mode="json") != plan.model_dump(mode="json"):
         raise NotYet("ex03.a_result", kind=type(result).__name__)
 

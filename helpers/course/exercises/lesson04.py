@@ -1,12 +1,18 @@
 """Checks for lesson 04."""
 
+import re
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
-from ...base.checks import value_of
+from ...base.checks import classes_in, is_enum, value_of
+from ...engines import scripted
+from ...engines.base import Call, Json
+from ...lab.variants.outline import slots
 from ...planning.schema import TaskType
+from ...planning.steps import Context, WorkerResult
 from ...planning.workers import WORKERS
-from .kit import NotYet, tried
+from .kit import NotYet, answering, call, tried
 from .shapes import accepts, task_data
 
 _USUAL = {kind.value: worker.__name__ for kind, worker in WORKERS.items()}
@@ -43,3 +49,39 @@ def check_b(plan: Any, workers: Any) -> None:
     if accepts(plan, {"tasks": [task_data("환불실행")]}):
         raise NotYet("ex04.b_fence")
     _compare(workers, expected)
+    allowed = {
+        member.value
+        for slot in slots(plan)
+        for cls in classes_in(slot.info.annotation)
+        if is_enum(cls)
+        for member in cls
+    }
+    if idle := allowed - {value_of(kind) for kind in workers}:
+        raise NotYet("ex04.no_worker", kind=min(idle))
+
+
+def check_c(worker: Any) -> None:
+    task = SimpleNamespace(
+        task_type="주문수조회", instruction="주문이 몇 건인지 센다", depends_on_previous=False
+    )
+    for customer in ("C001", "C002"):
+        ctx = Context("제 주문 몇 건이에요", customer, llm=scripted())
+        count = len(ctx.shop.orders(customer))
+
+        def result_of(said: int, ctx: Context = ctx) -> tuple[Any, list[Call]]:
+            def reply(body: Json) -> Json:
+                ids = re.findall(r"(?m)^\[(\S+)\] ", Call("", body).prompt)
+                return {"fact_ids": ids[:1], "summary": f"지금까지 {said}건을 주문하셨네요."}
+
+            with answering(reply) as requests:
+                return call(worker, task, ctx), requests
+
+        right, requests = result_of(count)
+        if len(requests) != 1:
+            raise NotYet("ex04.c_calls", count=len(requests))
+        if not re.search(rf"(?<![\d,])\b{count}(?![\d,])", requests[0].prompt):
+            raise NotYet("ex04.c_fact", customer=customer, count=count)
+        if not isinstance(right, WorkerResult):
+            raise NotYet("ex04.c_result", kind=type(right).__name__)
+        if f"{count + 7}건" in result_of(count + 7)[0].summary:
+            raise NotYet("ex04.c_unchecked")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from ...base.errors import InputError
 from ...planning.schema import TaskType
-from ...planning.steps import Step
+from ...planning.steps import Context, Step
 from .kit import NotYet, call
 from .shapes import plan_of, task_data
 
@@ -19,17 +20,25 @@ def check_a(execute_safely: Any) -> None:
         task_data("주문조회"), task_data("재고확인", True), task_data("정책확인"), task_data("재고확인")
     )
     seen: list[tuple[Any, int]] = []
+    asked: set[tuple[str, str]] = set()
 
     def worker(task: Any, ctx: Any) -> str:
+        if not isinstance(ctx, Context):
+            raise NotYet("ex05.a_arguments")
         seen.append((task, len(ctx.previous)))
+        asked.add((ctx.question, ctx.customer))
         if task.task_type == TaskType.POLICY_CHECK:
             raise _Staged(_FAULT)
         return f"결과 {len(seen)}"
 
     try:
-        steps = call(execute_safely, plan, "운동화 교환되나요", dict.fromkeys(TaskType, worker))
+        steps = call(execute_safely, plan, "운동화 교환되나요", dict.fromkeys(TaskType, worker), "C002")
     except _Staged:
         raise NotYet("ex05.a_escaped") from None
+    except InputError as error:
+        if "PlanTask" in str(error):
+            raise NotYet("ex05.a_step_order") from None
+        raise
     except NotYet as wrong:
         raise NotYet("ex05.a_global") if wrong.key == "check.called_model" else wrong from None
     if not seen and isinstance(steps, list) and steps and not getattr(steps[0], "ok", True):
@@ -42,10 +51,18 @@ def check_a(execute_safely: Any) -> None:
         raise NotYet("ex05.a_steps")
     if [step.ok for step in steps] != [True, True, False, True]:
         raise NotYet("ex05.a_failed_step")
+    if [step.task for step in steps] != plan.tasks:
+        raise NotYet("ex05.a_step_order")
+    if not isinstance(steps[2].summary, str):
+        raise NotYet(
+            "ex05.a_not_text", kind=type(steps[2].summary).__name__.strip("_").replace("Staged", "Exception")
+        )
     if _FAULT not in steps[2].summary:
         raise NotYet("ex05.a_why")
     if [count for _, count in seen] != [0, 1, 2, 3]:
         raise NotYet("ex05.a_context")
+    if asked != {("운동화 교환되나요", "C002")}:
+        raise NotYet("ex05.a_customer")
 
 
 def check_b(calls: Any) -> None:

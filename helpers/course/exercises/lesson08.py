@@ -1,6 +1,5 @@
 """Checks for lesson 08."""
 
-import contextvars
 import threading
 import time
 from types import SimpleNamespace
@@ -50,13 +49,13 @@ def check_b(execute_together: Any) -> None:
         index = tasks.index(task)
         saw[index] = list(previous)
         if index == 0:  # the first task outlasts the second, if the second is allowed to start
-            overlapped.append(second_ended.wait(2))
+            overlapped.append(second_ended.wait(1))
             time.sleep(0.05)
         if index == 1:
             second_ended.set()
         return index
 
-    results = _within_time(execute_together, tasks, do)
+    results = call(execute_together, tasks, do)
     if len(saw) != len(tasks):
         raise NotYet("ex08.b_skipped")
     if overlapped != [True]:
@@ -66,29 +65,6 @@ def check_b(execute_together: Any) -> None:
             raise NotYet(f"ex08.{key}")
     if results != [0, 1, 2, 3]:
         raise NotYet("ex08.b_results")
-
-
-def _within_time(function: Any, *args: Any) -> Any:
-    """A task that is given the live list of futures waits for itself, and would hang the learner's kernel."""
-    outcome: dict[str, Any] = {}
-
-    def run() -> None:
-        try:
-            outcome["value"] = function(*args)
-        except BaseException as error:
-            outcome["error"] = error
-
-    def guarded() -> Any:
-        thread = threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True)
-        thread.start()
-        thread.join(5)
-        if thread.is_alive():
-            raise NotYet("ex08.b_hung")
-        if "error" in outcome:
-            raise outcome["error"]
-        return outcome["value"]
-
-    return call(guarded)
 
 
 def check_c(plan: Any) -> None:

@@ -13,8 +13,7 @@ def check_a(causes: Any) -> None:
     tried(causes)
     if not isinstance(causes, dict) or causes.keys() != CAUSES.keys():
         raise NotYet("ex10.a_shape")
-    if all(value is ... for value in causes.values()):
-        tried(...)
+    tried(*causes.values())
     for strategy, expected in CAUSES.items():
         given = causes[strategy]
         is_collection = isinstance(given, set | frozenset | list | tuple) or given == {}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import Any
 
-from ...base.cards import Block, Card, Folded, Table, Text
+from ...base.cards import Block, Card, Chart, Folded, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
 from ...planning.views import glossed, json_block
@@ -157,6 +157,9 @@ class Plans(Report):
         labelled = any(self._rate(trials.values()).total for trials in self._answered.values())
         failures = [self.failures(name).card() for name in self.variants] if labelled else []
         return [self.card(), setup, *differences, self.summary(), *self._pictures(labelled), *failures]
+
+    def chart(self) -> Chart:
+        raise NotImplementedError
 
     def _pictures(self, labelled: bool) -> list[Block]:
         raise NotImplementedError

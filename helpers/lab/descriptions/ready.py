@@ -13,6 +13,7 @@ from ..files.inquiries import Inquiries, load_inquiries
 from ..variants.edits import Variant, revise
 from ..variants.wire import request_diff
 from .comparison import compare
+from .study import KOREAN
 
 SIZE = 40
 LONGER = "이 작업으로 확인할 내용을 이유와 방법까지 담아 세 문장 이상으로 자세하게"
@@ -23,6 +24,7 @@ _IN_ENGLISH = {
 }
 # name: (the arguments of `revise` that make B, the measure, whether it needs inquiries with several tasks)
 _DESIGNS: dict[str, tuple[dict[str, Any], str, bool]] = {
+    "definitions": ({"enum_doc": KOREAN}, "correct", False),
     "instruction": ({"descriptions": {"instruction": LONGER}}, "instruction_length", False),
     "depends_on_previous": (
         {"descriptions": {"depends_on_previous": "앞선 작업의 결과가 조금이라도 도움이 될 수 있으면 true"}},

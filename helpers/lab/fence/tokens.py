@@ -41,13 +41,14 @@ class TokenPicture:
         text = "".join(piece.text for piece in self.pieces)
         return "\n".join([self.title, text, *(lines or [say("tokens.none_blocked")]), self.source])
 
-    def chart(self) -> Chart:
+    @property
+    def picture(self) -> Chart:
         from .token_chart import draw
 
         return draw(self.pieces, self.title, self.source, self.cut_off, repr(self))
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return self.chart()._repr_mimebundle_()
+        return self.picture._repr_mimebundle_()
 
 
 def token_picture(

@@ -30,6 +30,7 @@ class Report(Displayable):
     def __init__(self, batch: Batch, rows: Iterable[dict[str, Any]]) -> None:
         self.source, self.real, self.notes = batch.source, batch.engine.real, batch.notes
         self.requests, self.missing, self.complete = batch.requests, batch.missing, not batch.missing
+        self.stopped = batch.stop is not None  # before every trial was tried
         self.rows = Rows(rows, self.source)
 
     def to_frame(self) -> Any:

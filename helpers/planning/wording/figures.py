@@ -158,7 +158,7 @@ def sentences(text: str) -> list[str]:
 
 
 def clauses(sentence: str) -> list[str]:
-    joint = r"(?<![재출입])(?<=[가-힣]고),? |(?<=[며나데]), ?|(?<=며) |(?<=므로|지만|어서|는데|으나),? |(?<=[가-힣]), |(?<=[되나]어) |(?<=지나) "
+    joint = r"(?<![재출입]고)(?<=[가-힣]고),? |(?<=[며나데]), ?|(?<=며) |(?<=므로|지만|어서|는데|으나),? |(?<=[가-힣]), |(?<=[되나]어) |(?<=지나) "
     return re.split(
         rf"{joint}|; |,? (?:but|so|because|since|although|as it) |, and |(?<=[a-z\d]) and (?=has|have|is|was|you|we|it|the|will|can)",
         sentence,

@@ -20,13 +20,13 @@ _LABELS = {
         "지시",
         "문의",
         "사실",
-        "문의의 답이 되는 사실을 골라, 날짜와 숫자를 넣어 '습니다'로 끝나는 문장으로 전하라.",
+        "{}의 답이 되는 사실을 골라, 날짜와 숫자를 넣어 '습니다'로 끝나는 문장으로 전하라.",
     ),
     "en": (
         "Task",
         "Inquiry",
         "Facts",
-        "Pick the facts that answer the inquiry, and tell the customer, with their dates and numbers.",
+        "Pick the facts that answer the {}, and tell the customer, with their dates and numbers.",
     ),
 }
 
@@ -60,11 +60,10 @@ def _ask(
 ) -> Any:
     language = language_of(question)
     task, inquiry, given, closing = _LABELS[language]
-    lines = [
-        *([f"{task}: {one_line(instruction)}"] if instruction else []),
-        f"{inquiry}: {one_line(question)}",
-    ]
-    return ask(llm, "\n".join([*lines, f"{given}:", *map(str, facts), closing]), shape, SYSTEM[language])
+    # A worker gets its task and not the inquiry, or a weak model answers the whole inquiry from a part of the facts.
+    label, text = (task, instruction) if instruction else (inquiry, question)
+    lines = [f"{label}: {one_line(text)}", f"{given}:", *map(str, facts), closing.format(label.lower())]
+    return ask(llm, "\n".join(lines), shape, SYSTEM[language])
 
 
 def _shape(name: str, text: str, ids: str, facts: Sequence[Fact]) -> type[BaseModel]:

@@ -153,7 +153,7 @@ class Editor:
         for parent, paths in _fields(schema).items():
             if paths != self.orders[parent].paths:
                 schema = revise(schema, order=self.orders[parent].paths)
-        return Variant(schema, system=self.system.value or None, prompt=self.prompt.value)
+        return Variant(schema, system=self.system.value or None, prompt=self.prompt.value, llm=self._base.llm)
 
 
 def _gloss(text: str) -> list[Any]:

@@ -1,5 +1,6 @@
 """Lesson 06's lab: a form in front of `revise`, `request_diff` and `compare`."""
 
+import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -7,36 +8,38 @@ from dataclasses import replace
 from typing import Any
 
 import ipywidgets as widgets
-from pydantic import BaseModel
 
 from ...base.cards import Block, Card, Table, Text
 from ...base.errors import CourseError
 from ...base.messages import say
-from ...engines import LLM, current
+from ...engines import LLM
 from ...lab.descriptions.comparison import compare
 from ...lab.descriptions.measures import MEASURES, as_measure
+from ...lab.descriptions.plans import Plans
 from ...lab.descriptions.ready import ready_experiments
-from ...lab.descriptions.result import Comparison
+from ...lab.descriptions.saved import Saved
 from ...lab.files.inquiries import Inquiries, as_inquiries
 from ...lab.trials.progress import Progress
-from ...lab.variants.edits import Variant, revise
+from ...lab.variants.edits import Variant, as_variant, revise
 from ...lab.variants.outline import slots
-from ...lab.variants.wire import request_diff
-from ...planning.request import PROMPT, SYSTEM
+from ...lab.variants.wire import request_body, request_diff
+from ...planning.request import PROMPT, SYSTEM, Schema
 from ...planning.schema import Plan
 from ..panel import Panel, error_card
 from .editor import Editor
 from .parts import button, copyable, heading, reveal, row, tick
 from .picker import Picker
 from .report import Report
+from .shelf import Shelf
 
-Measure = str | Callable[[Any], Any]
+_SAVED = object()  # in place of the settings, when the result on show is not the form's
+Measure = str | Callable[..., Any]
 
 
 class Lab(Panel):
-    def __init__(self, llm: LLM, base: Variant, inquiries: Inquiries | None, measure: Measure) -> None:
-        super().__init__()
-        self._llm, self._base = llm, base
+    def __init__(self, llm: LLM | None, base: Variant, inquiries: Inquiries | None, measure: Measure) -> None:
+        super().__init__(llm)
+        self._base = base
         self._lock = threading.RLock()  # a run ends on its own thread, perhaps in the middle of an edit
         self._running = self._filling = False
         self._ran: object = None  # the settings behind the result on show
@@ -45,6 +48,7 @@ class Lab(Panel):
             Picker(inquiries, self._refresh),
             Report(),
         )
+        self.shelf = Shelf(self._open, self._resume)
         self._make_controls(measure)
         self.children = [
             heading(say("labui.step_edit")),
@@ -54,12 +58,19 @@ class Lab(Panel):
             self.python,
             heading(say("labui.step_choose")),
             self.picker.box,
-            row(say("labui.count"), self.picker.count, widgets.Label(say("labui.repeats")), self.repeats),
+            row(
+                say("labui.count"),
+                self.picker.count,
+                self.picker.share,
+                widgets.Label(say("labui.repeats")),
+                self.repeats,
+            ),
             row(say("labui.measure"), self.measure),
             row("", self.control, self.fresh),
             heading(say("labui.step_run")),
             self.cost,
             widgets.HBox([self.run, self.stop, self.bar, self.done], layout={"flex_flow": "row wrap"}),
+            self.shelf.box,
             self.status,
             self.failure,
             self.report.box,
@@ -90,10 +101,9 @@ class Lab(Panel):
         self.reset = button(say("labui.reset"))
         self.run = button(say("labui.run"), button_style="primary")
         self.stop = button(say("labui.stop"), disabled=True)
-        self.bar, self.done = widgets.IntProgress(), widgets.Label()
+        self.bar, self.done = widgets.IntProgress(), widgets.Label(layout={"height": "auto"})
         self.diff, self.python, self.cost, self.failure = (widgets.HTML() for _ in range(4))
         reveal(self.bar, False)
-        reveal(self.fresh, self._llm.answering.live)
 
         self.experiment.observe(self._load_experiment, "value")
         for control in (self.measure, self.repeats, self.control, self.fresh):
@@ -111,7 +121,7 @@ class Lab(Panel):
         return self.editor.variant()
 
     @property
-    def result(self) -> Comparison | None:
+    def result(self) -> Plans | None:
         """What the last run returned."""
         return self.report.result
 
@@ -138,7 +148,7 @@ class Lab(Panel):
         self._load_experiment()
 
     def _arguments(self, edited: Variant) -> dict[str, Any]:
-        again = {"A again": self._base} if self.control.value else {}
+        again = {say("result.control_name"): self._base} if self.control.value else {}
         return {
             "variants": {"A": self._base, **again, "B": edited},
             "inquiries": self.picker.chosen,
@@ -151,10 +161,13 @@ class Lab(Panel):
         if self._filling:
             return
         with self._lock:
+            reveal(self.fresh, self.llm.answering.live)
             edited = self._show_edit()
             arguments = self._show_cost(edited) if edited else None
             self.run.disabled = self._running or arguments is None
-            self.report.mark_outdated(arguments is None or _settings(arguments) != self._ran)
+            self.report.mark_outdated(
+                self._ran is not _SAVED and (arguments is None or _settings(arguments) != self._ran)
+            )
 
     def _show_edit(self) -> Variant | None:
         try:
@@ -167,43 +180,60 @@ class Lab(Panel):
         if diff.same:
             lines = [f"⚠ {warning}" for warning in diff.warnings] or [say("labui.no_edit")]
             card = replace(card, blocks=[Text(line) for line in lines])
-        self.diff.value, self.python.value = card.html(), copyable(say("labui.python"), edited.as_python())
+        self.diff.value = card.html()
+        try:
+            self.python.value = copyable(say("labui.python"), edited.as_python())
+        except CourseError as error:
+            self.python.value = Text(str(error), "muted").html()
         return edited
 
     def _show_cost(self, edited: Variant) -> dict[str, Any] | None:
         try:
             arguments = self._arguments(edited)
-            card = compare(llm=self._llm, fresh=self.fresh.value, dry_run=True, **arguments).card()
+            card = compare(llm=self.llm, fresh=self.fresh.value, dry_run=True, **arguments).card()
         except CourseError as error:
             self.cost.value = error_card(error).html()
             return None
-        unreal = [] if self._llm.real else [Text(say("labui.not_a_model"))]
+        unreal = [] if self.llm.real else [Text(say("labui.not_a_model"))]
         if not self._running:
             self.cost.value = replace(card, title="", blocks=[*card.blocks, *unreal]).html()
         return arguments
 
     def _run(self, _: object) -> None:
-        if self.busy or self.run.disabled:
+        self._refresh()  # connect() may have been run since
+        if self.run.disabled:
             return
-        arguments, fresh = self._arguments(self.variant), self.fresh.value
-        self._running, self.run.disabled, self.stop.disabled = True, True, False
-        self.failure.value, self.done.value, self.bar.value = "", "", 0
-        reveal(self.bar, True)
+        arguments, fresh, llm = self._arguments(self.variant), self.fresh.value, self.llm
 
         def work() -> None:
-            result = compare(llm=self._llm, fresh=fresh, on_progress=self._show_progress, **arguments)
+            result = compare(llm=llm, fresh=fresh, on_progress=self._show_progress, **arguments)
             self._ran = _settings(arguments)
             self.report.show(result)
-            if result.complete:  # or the next press would pay for the same experiment again
+            if not result.stopped:  # or the next press would pay for the same experiment again
                 self.fresh.value = False
 
-        self.start(work, self._finish)
+        self._begin(work)
+
+    def _open(self, saved: Saved) -> None:
+        self._begin(lambda: self._show_saved(saved.result()))
+
+    def _resume(self, saved: Saved) -> None:
+        self._begin(lambda: self._show_saved(saved.resume(self.llm, on_progress=self._show_progress)))
+
+    def _show_saved(self, result: Plans) -> None:
+        self._ran = _SAVED
+        self.report.show(result)
+
+    def _begin(self, work: Callable[[], None]) -> None:
+        if not self._running:
+            self.wait()
+            self._running, self.run.disabled, self.stop.disabled = True, True, False
+            self.failure.value, self.done.value, self.bar.value = "", "", 0
+            self.start(work, self._finish)
 
     def _show_progress(self, progress: Progress) -> None:
-        self.bar.max, self.bar.value = progress.total, progress.done
-        self.done.value = say(
-            "trials.progress", done=progress.done, total=progress.total, requests=progress.requests
-        )
+        reveal(self.bar, True)
+        self.bar.max, self.bar.value, self.done.value = progress.total, progress.done, progress.line
 
     def _stop(self, _: object) -> None:
         with self._lock:
@@ -215,6 +245,7 @@ class Lab(Panel):
         with self._lock:
             self._running, self.stop.disabled, self.status.value = False, True, ""
             self.failure.value = error_card(error).html() if error else ""
+            self.shelf.refresh()
             self._refresh()
 
     def static(self) -> Card:
@@ -227,14 +258,16 @@ class Lab(Panel):
 
 
 def _settings(arguments: dict[str, Any]) -> dict[str, Any]:
-    # Each edit makes new classes, so variants are told apart by their source.
-    return arguments | {"variants": {name: v.as_python() for name, v in arguments["variants"].items()}}
+    # Each edit makes new classes, so variants are told apart by their requests.
+    return arguments | {
+        "variants": {name: json.dumps(request_body(v)) for name, v in arguments["variants"].items()}
+    }
 
 
 def description_lab(
     llm: LLM | None = None,
     *,
-    schema: type[BaseModel] = Plan,
+    schema: Schema = Plan,
     system: str | None = SYSTEM,
     prompt: str = PROMPT,
     inquiries: Iterable[Any] | None = None,
@@ -247,4 +280,4 @@ def description_lab(
     """
     as_measure(measure)  # refused here, not in a half-built form
     given = None if inquiries is None else as_inquiries(inquiries)
-    return Lab(current(llm), Variant(schema, system=system, prompt=prompt), given, measure)
+    return Lab(llm, as_variant(schema, system, prompt), given, measure)

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ...base.cards import Code, Text
+from ...base.cards import Card, Code, Text
 from ...base.messages import say
 
 
@@ -53,4 +53,33 @@ def copyable(title: str, source: str) -> str:
         f'<details class="tex2jax_ignore mathjax_ignore"><summary style="cursor:pointer">{escape(title)}</summary>'
         f'<button class="jupyter-button" style="width:96px" onclick="{script}">{escape(say("labui.copy"))}</button>'
         f"{Code(source).html()}</details>"
+    )
+
+
+# Jupyter drops the connection on a message over 10 MB, so Python never hears of such a file. The upload button
+# opens a file input that is not in the page, and its click() is the one place to get hold of it.
+_GUARD = """
+if (!window.haruGuard) {
+  window.haruGuard = true;
+  addEventListener('click', event => {
+    const note = event.target.closest?.('.haru-upload')?.closest('.widget-vbox').querySelector('.haru-too-large');
+    if (!note) return;
+    const inputs = HTMLInputElement.prototype;
+    inputs.click = function () {
+      delete inputs.click;
+      this.addEventListener('change', change => {
+        note.hidden = !(this.files[0]?.size > 10400000);
+        if (!note.hidden) change.stopImmediatePropagation();
+      }, {capture: true, once: true});
+      this.click();
+    };
+  }, true);
+}
+"""
+
+
+def upload_guard() -> Any:
+    note = Card("", [Text(say("labui.too_large"))], tone="bad").html()
+    return widgets.HTML(
+        f'<img hidden src="data:," onerror="{escape(_GUARD)}"><div class="haru-too-large" hidden>{note}</div>'
     )

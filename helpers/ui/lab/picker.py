@@ -12,7 +12,7 @@ from ...lab.descriptions.ready import SIZE
 from ...lab.files.columns import Ambiguous, Choice
 from ...lab.files.inquiries import Inquiries, load_inquiries, read_inquiries
 from ..panel import error_card
-from .parts import reveal, row
+from .parts import reveal, row, upload_guard
 
 _MOST_AT_FIRST = 1000  # the cost is worked out again at every keystroke
 
@@ -25,7 +25,7 @@ class Picker:
         self._sets = ({"given": given} if given else {}) | {"all": every, "several": several}
         self._file = ("", b"")
         self._answers: dict[str, Choice] = {}  # the column= and sheet= chosen for that file
-        self._asking = ""
+        self._asking, self._reading = "", False
         self._problem: InputError | None = None  # why that file cannot be used yet
 
         self.source = widgets.Dropdown(
@@ -36,11 +36,12 @@ class Picker:
         )
         self.question = widgets.Dropdown(tooltip=say("labui.choose"), layout={"width": "340px"})
         self.count = widgets.BoundedIntText(1, min=1, tooltip=say("labui.count"), layout={"width": "90px"})
+        self.share = widgets.Label()
         self.preview = widgets.HTML()
         self._question_row = row(say("labui.choose"), self.question)
-        self.box = widgets.VBox(
-            [row(say("labui.inquiries"), self.source, self.upload), self.preview, self._question_row]
-        )
+        self.upload.add_class("haru-upload")
+        choosing = row(say("labui.inquiries"), self.source, self.upload)
+        self.box = widgets.VBox([choosing, upload_guard(), self.preview, self._question_row])
 
         self._show()
         self.source.observe(self._switch, "value")
@@ -74,14 +75,19 @@ class Picker:
         name, block = self.source.value, self._preview()
         if found := self._sets.get(name):
             self.count.max = len(found)
-            self.count.value = min(len(found), _MOST_AT_FIRST if name == "given" else SIZE)
+            self.count.value = min(len(found), _MOST_AT_FIRST if name in ("given", "file") else SIZE)
         self.preview.value = block.html()
         reveal(self._question_row, name == "file" and self._asking)
+        self._show_share()
+
+    def _show_share(self) -> None:
+        total = len(self._sets.get(self.source.value) or ())
+        self.share.value = say("labui.share", total=total) if total else ""
 
     def _preview(self) -> Block:
         if self.source.value != "file":
             return Folded(say("labui.preview"), [self._sets[self.source.value or "all"].card()])
-        if self._asking:
+        if isinstance(self._problem, Ambiguous):
             return Card("", [Text(say(f"labui.which_{self._asking}", name=self._file[0]))], tone="warn")
         # What was made of an upload needs checking, so it is not folded away.
         return error_card(self._problem) if self._problem else self._sets["file"].card()
@@ -93,21 +99,26 @@ class Picker:
             self._read()
 
     def _answered(self, change: Any) -> None:
-        if change.new is not None and self._asking:
+        if change.new is not None and self._asking and not self._reading:
             self._answers[self._asking] = change.new
             self._read()
 
     def _read(self) -> None:
         name, data = self._file
-        self._asking, self._problem = "", None
+        self._asking, self._problem, self._reading = "", None, True
         self._sets.pop("file", None)
         try:
             self._sets["file"] = read_inquiries(data, name, **self._answers)
+            self.question.options = [("–", None), *self._sets["file"].columns]
+            self.question.value, self._asking = None, "column"  # another can still be chosen
         except Ambiguous as error:
             self.question.options = [("–", None), *error.choices]
             self.question.value, self._asking, self._problem = None, error.option, error
         except InputError as error:
-            self._problem = error
+            self._problem, self._asking = error, ""
+            if self._answers.pop("column", None):  # that column is no use, and the list is still there
+                self._asking = "column"
+        self._reading = False
         self.source.options = self._options()
         self.source.value = "file"
         self._switch()

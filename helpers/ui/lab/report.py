@@ -1,4 +1,4 @@
-"""The lab's result: the verdict, the chart, the plans that changed, and a way to save the trials."""
+"""The lab's result: the verdict, the chart, the plans that changed or failed, and a way to save the trials."""
 
 from itertools import count
 from pathlib import Path
@@ -8,6 +8,7 @@ import ipywidgets as widgets
 from ...base.cards import Card, Text
 from ...base.errors import CourseError, InputError
 from ...base.messages import say
+from ...lab.descriptions.plans import Plans
 from ...lab.descriptions.result import Comparison
 from ..panel import error_card
 from .parts import button, reveal, row
@@ -17,7 +18,7 @@ _PLANS_AT_A_TIME = 5
 
 class Report:
     def __init__(self) -> None:
-        self.result: Comparison | None = None
+        self.result: Plans | None = None
         self._limit = _PLANS_AT_A_TIME
         self.outdated, self.summary, self.plans, self.saved = (widgets.HTML() for _ in range(4))
         self.more, self.export = button(say("labui.more")), button(say("labui.export"))
@@ -31,7 +32,7 @@ class Report:
         self.export.on_click(self._export)
         reveal(self.box, False)
 
-    def show(self, result: Comparison) -> None:
+    def show(self, result: Plans) -> None:
         self.result, self._limit, self.saved.value = result, _PLANS_AT_A_TIME, ""
         # A chart of the practice engine's plans would look like a finding.
         drawn = result.real and all(result.values(name) for name in result.variants)
@@ -42,10 +43,14 @@ class Report:
     def mark_outdated(self, outdated: bool) -> None:
         self.outdated.value = Card("", [Text(say("labui.outdated"))], tone="warn").html() if outdated else ""
 
-    def _show_plans(self, result: Comparison) -> None:
-        shown = result.changed("B", limit=self._limit)
-        self.plans.value = shown.html()
-        reveal(self.more, shown != result.changed("B", limit=self._limit + 1))
+    def _show_plans(self, result: Plans) -> None:
+        def cards(limit: int) -> list[Card]:
+            last = [*result.variants][-1]
+            changed = [result.changed(last, limit=limit)] if isinstance(result, Comparison) else []
+            return changed + ([failures.card()] if (failures := result.failures(limit=limit)) else [])
+
+        self.plans.value = "".join(card.html() for card in cards(self._limit))
+        reveal(self.more, cards(self._limit) != cards(self._limit + 1))
 
     def _show_more(self, _: object) -> None:
         if self.result:
