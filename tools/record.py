@@ -17,10 +17,12 @@ from unittest.mock import patch
 import helpers
 from helpers.base.errors import ReplyError
 from helpers.base.paths import DATA
+from helpers.course.lessons import source
 from helpers.engines import LLM
 from helpers.engines.replay.recordings import Recordings
 from helpers.lab.descriptions.ready import LONGER, SIZE
 from helpers.lab.fence.arms import ARMS
+from helpers.ui.desk import SUGGESTED
 
 from .study import run_study
 
@@ -82,8 +84,32 @@ def answers(llm: LLM) -> bool:
     return all(result.complete for result in results)
 
 
+def _run_cells(*numbers: str) -> None:
+    """What Run All sends in these lessons, with the exercises solved."""
+    for lesson in source.lessons([*numbers]):
+        names = {"__name__": "__main__"}
+        for cell in source.read(lesson):
+            if cell.is_code:
+                exec(cell.versions.get("solution") or cell.versions["code"], names)
+
+
+def lessons(llm: LLM) -> bool:
+    _run_cells("00", "01", "02", "03", "04", "05", "08")
+    for question in SUGGESTED:
+        print(helpers.answer_inquiry(question, llm))
+    return True
+
+
+def tuning(llm: LLM) -> bool:
+    shipped = helpers.recorded
+    with patch.object(helpers, "recorded", lambda name: llm if name == "tuning" else shipped(name)):
+        _run_cells("11")
+    return True
+
+
 JOBS: dict[str, Callable[[LLM], bool]] = {
-    job.__name__: job for job in (tokens, fence, descriptions, evidence, dependencies, answers, study)
+    job.__name__: job
+    for job in (tokens, fence, descriptions, evidence, dependencies, answers, study, lessons, tuning)
 }
 
 
