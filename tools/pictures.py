@@ -1,4 +1,4 @@
-"""Draw the course's one diagram, with each lesson's part lit: python -m tools.pictures
+"""Draw the course's diagrams, with each lesson's part lit: python -m tools.pictures
 
 Every box has its own fill and the arrows are mid-grey, so one file reads on a light page and on a dark one.
 """
@@ -11,39 +11,61 @@ STAGES = {
     "plan": {"en": ("Plan", "tasks, in order"), "ko": ("계획", "차례로 놓인 작업")},
     "workers": {"en": ("Workers", "one for each task"), "ko": ("Worker", "작업마다 하나씩")},
     "reply": {"en": ("Reply", "checked by code"), "ko": ("답변", "코드가 검사한 말")},
+    "score": {"en": ("Score", "on labelled inquiries"), "ko": ("채점", "라벨을 붙인 문의로")},
+    "read": {"en": ("Read", "ten failures"), "ko": ("읽기", "실패 열 건")},
+    "change": {"en": ("Change", "one thing"), "ko": ("고치기", "한 가지만")},
+    "confirm": {"en": ("Confirm", "once, on untouched"), "ko": ("확인", "남겨 둔 문의로 한 번")},
+    "replanner": {"en": ("Replanner", "a decision each step"), "ko": ("Replanner", "단계마다 결정 한 번")},
+    "guards": {"en": ("Guards", "theirs? not shipped?"), "ko": ("검사", "본인 주문? 출고 전?")},
+    "consent": {"en": ("Confirm", "the customer presses"), "ko": ("확인", "고객이 직접 누름")},
+    "act": {"en": ("Act", "once, and logged"), "ko": ("실행", "한 번만, 기록과 함께")},
 }
-LIT = {
-    "whole": tuple(STAGES),
-    "plan": ("plan",),
-    "planner": ("planner",),
-    "workers": ("workers",),
-    "run": ("workers", "reply"),
+WHOLE = ("inquiry", "planner", "plan", "workers", "reply")
+# name: (the stages, those that are lit, an arrow that leads back)
+PICTURES: dict[str, tuple[tuple[str, ...], tuple[str, ...], tuple[int, int] | None]] = {
+    "whole": (WHOLE, WHOLE, None),
+    "plan": (WHOLE, ("plan",), None),
+    "planner": (WHOLE, ("planner",), None),
+    "workers": (WHOLE, ("workers",), None),
+    "run": (WHOLE, ("workers", "reply"), None),
+    "improve": (("score", "read", "change", "confirm"), ("score", "read", "change"), (2, 0)),
+    "replan": (("planner", "plan", "workers", "replanner", "reply"), ("replanner",), (3, 1)),
+    "act": (("planner", "plan", "guards", "consent", "act"), ("guards", "consent", "act"), None),
 }
 FOLDER = COURSE / "docs" / "pictures"
 _STEP, _BOX = 160, 132
 
 
-def draw(lit: tuple[str, ...], language: str) -> str:
+def draw(stages: tuple[str, ...], lit: tuple[str, ...], back: tuple[int, int] | None, language: str) -> str:
     parts = []
-    for at, (stage, words) in enumerate(STAGES.items()):
-        (name, about), left = words[language], 2 + at * _STEP
+    for at, stage in enumerate(stages):
+        (name, about), left = STAGES[stage][language], 2 + at * _STEP
         fill, ink = ("#1a5fb4", "#ffffff") if stage in lit else ("#eceff3", "#454c55")
-        corner = 4 if stage in ("planner", "workers") else 22  # square for what works, round for what is passed
+        corner = 22 if stage in ("inquiry", "plan", "reply") else 4  # round for what is passed on
         parts += [
             f'<rect x="{left}" y="2" width="{_BOX}" height="60" rx="{corner}" fill="{fill}" stroke="#8b949e"/>',
             f'<text x="{left + _BOX // 2}" y="29" font-size="17" font-weight="bold" fill="{ink}">{name}</text>',
             f'<text x="{left + _BOX // 2}" y="48" font-size="12" fill="{ink}">{about}</text>',
         ]
         if at:
-            parts.append(f'<path d="M{left - 24} 32h19m-7-6 7 6-7 6" fill="none" stroke="#8b949e" stroke-width="2"/>')
-    width = _STEP * (len(STAGES) - 1) + _BOX + 4
-    size = f'width="{width}" height="64" viewBox="0 0 {width} 64"'
-    start = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" text-anchor="middle">'
-    return "\n".join([start, *parts, "</svg>\n"])
+            parts.append(
+                f'<path d="M{left - 24} 32h19m-7-6 7 6-7 6" fill="none" stroke="#8b949e" stroke-width="2"/>'
+            )
+    if back:
+        start, end = (2 + at * _STEP + _BOX // 2 for at in back)
+        parts.append(
+            f'<path d="M{start} 66v18H{end}v-18m-6 7 6-7 6 7" fill="none" stroke="#8b949e" stroke-width="2"/>'
+        )
+    width, height = _STEP * (len(stages) - 1) + _BOX + 4, 88 if back else 64
+    size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
+    tag = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" text-anchor="middle">'
+    return "\n".join([tag, *parts, "</svg>\n"])
 
 
 def pictures() -> dict[str, str]:
-    return {f"{name}.{lang}.svg": draw(lit, lang) for name, lit in LIT.items() for lang in ("en", "ko")}
+    return {
+        f"{name}.{lang}.svg": draw(*parts, lang) for name, parts in PICTURES.items() for lang in ("en", "ko")
+    }
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from helpers.lab.descriptions.ready import LONGER, SIZE
 from helpers.lab.fence.arms import ARMS
 from helpers.ui.desk import SUGGESTED
 
+from .cells import run_cell
 from .study import run_study
 
 AT_ONCE = 4
@@ -90,26 +91,45 @@ def _run_cells(*numbers: str) -> None:
         names = {"__name__": "__main__"}
         for cell in source.read(lesson):
             if cell.is_code:
-                exec(cell.versions.get("solution") or cell.versions["code"], names)
+                run_cell(cell.versions.get("solution") or cell.versions["code"], names)
 
 
 def lessons(llm: LLM) -> bool:
-    _run_cells("00", "01", "02", "03", "04", "05", "08")
+    _run_cells("00", "01", "02", "03", "04", "05", "08", "13", "14")
     for question in SUGGESTED:
         print(helpers.answer_inquiry(question, llm))
     return True
 
 
-def tuning(llm: LLM) -> bool:
+def _run_live(number: str, recording: str, llm: LLM) -> bool:
     shipped = helpers.recorded
-    with patch.object(helpers, "recorded", lambda name: llm if name == "tuning" else shipped(name)):
-        _run_cells("11")
+    with patch.object(helpers, "recorded", lambda name: llm if name == recording else shipped(name)):
+        _run_cells(number)
     return True
+
+
+def tuning(llm: LLM) -> bool:
+    return _run_live("11", "tuning", llm)
+
+
+def replanning(llm: LLM) -> bool:
+    return _run_live("12", "replanning", llm)
 
 
 JOBS: dict[str, Callable[[LLM], bool]] = {
     job.__name__: job
-    for job in (tokens, fence, descriptions, evidence, dependencies, answers, study, lessons, tuning)
+    for job in (
+        tokens,
+        fence,
+        descriptions,
+        evidence,
+        dependencies,
+        answers,
+        study,
+        lessons,
+        tuning,
+        replanning,
+    )
 }
 
 

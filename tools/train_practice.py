@@ -16,7 +16,7 @@ from helpers.engines.practice.classifier import BUCKETS, WEIGHTS, features
 from helpers.lab.files.inquiries import Inquiry, is_correct
 
 TYPES = [kind.value for kind in TaskType]
-EPOCHS, RATE, DROPOUT, JOINED, MISSED = 12, 0.05, 0.3, 1.0, 1.5
+EPOCHS, RATE, DROPOUT, JOINED, MISSED = 8, 0.05, 0.3, 1.0, 1.25
 
 
 def training_set() -> list[Inquiry]:

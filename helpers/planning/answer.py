@@ -11,7 +11,7 @@ from .planner import make_plan
 from .request import Schema
 from .schema import Plan
 from .steps import Context, Run, Step
-from .workers import WORKERS, Worker
+from .workers import WORKERS, Worker, uses_shop
 
 
 def answer_inquiry(
@@ -25,7 +25,9 @@ def answer_inquiry(
     reply: Reply | None = None,
 ) -> Run:
     """`make_plan`, then `run_plan`. `on_progress` gets the run so far, after the plan and after each step."""
-    ctx = Context(question, customer, llm=llm)  # refuses a bad inquiry or customer before any request
+    ctx = Context(question, customer, llm=llm)  # a bad inquiry or customer is refused before any request
+    if uses_shop(workers):
+        ctx.shop.customer(customer)
     with measure() as cost:
         plan = make_plan(question, ctx.llm, schema=schema)
     so_far = Run(ctx.question, plan=plan, plan_cost=cost)

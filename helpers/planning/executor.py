@@ -12,7 +12,7 @@ from ..engines.scope import measure, raise_if_stopped
 from .concurrency import run_together
 from .reply import plain_reply, write_reply
 from .steps import Context, Run, Step, WorkerResult
-from .workers import WORKERS, Worker
+from .workers import WORKERS, Worker, uses_shop
 
 Reply = Callable[[str, Sequence[Step]], str]
 
@@ -37,6 +37,8 @@ def run_plan(
     """
     base = Context(question, customer, llm=llm)
     worker_for = _check(plan, workers, max_tasks)
+    if uses_shop(workers):
+        base.shop.customer(customer)
     run = Run(base.question, plan=plan)
 
     def do(task: Any, previous: Sequence[Step]) -> Step:

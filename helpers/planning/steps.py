@@ -125,7 +125,9 @@ class Step(Displayable):
             f"{'✗' if not self.ok else '⚠' if self.caught else '✓'} {number}{glossed(self.task.task_type)}"
         )
         flag = getattr(self.task, "depends_on_previous", None)
-        asked = Text(f"{self.task.instruction}  ·  depends_on_previous={flag}", "muted")
+        asked = Text(
+            f"{self.task.instruction}" + f"  ·  depends_on_previous={flag}" * (flag is not None), "muted"
+        )
         body = self.result.card()
         return Card(title, [asked, *body.blocks], self.source if sourced else "", body.tone)
 
@@ -148,7 +150,9 @@ class Context:
         self.question = clean_inquiry(question)
         self.language = language_of(self.question)
         self.shop = shop or Shop()
-        self.customer: str = self.shop.customer(customer)["customer_id"]
+        if not isinstance(customer, str) or not customer.strip():
+            raise InputError(say("run.bad_customer"))
+        self.customer = customer
         self.previous = list(previous)
         self.llm = current(llm)
 

@@ -12,11 +12,12 @@ from ..base.messages import say
 from ..engines import LLM
 from ..engines.scope import raise_if_stopped
 from ..planning.answer import answer_inquiry
+from ..planning.executor import Reply
 from ..planning.request import Schema
 from ..planning.schema import Plan
 from ..planning.steps import Run
 from ..planning.views import plan_card
-from ..planning.workers import WORKERS, Worker
+from ..planning.workers import WORKERS, Worker, uses_shop
 from ..shop import Shop
 from .panel import Panel, error_card
 
@@ -31,15 +32,19 @@ SUGGESTED = (
 
 
 class Desk(Panel):
-    def __init__(self, llm: LLM | None, question: str, schema: Schema, workers: Mapping[Any, Worker]) -> None:
+    def __init__(self, llm: LLM | None, question: str, customer: str | None, options: dict[str, Any]) -> None:
         super().__init__(llm)
-        self._schema, self._workers, self._shop = schema, workers, Shop()
+        self._options, self._shop = options, Shop()
         self.run: Run | None = None
         self._lock = threading.Lock()  # so that a late reply cannot be drawn over Stop
-        people = [
-            (f"{row['customer_id']} {row['name']}", row["customer_id"]) for row in self._shop.customers()
-        ]
-        self.customer = widgets.Dropdown(options=people, description=say("desk.customer"))
+        people = {f"{row['customer_id']} {row['name']}": row["customer_id"] for row in self._shop.customers()}
+        customer = customer or ("" if options["reply"] and not uses_shop(options["workers"]) else "C001")
+        self._in_shop = uses_shop(options["workers"]) or customer in people.values()
+        if self._in_shop:
+            self._shop.customer(customer)
+            self.customer = widgets.Dropdown(options=people, value=customer, description=say("desk.customer"))
+        else:
+            self.customer = widgets.Text(customer, description="ID")
         self.orders = widgets.HTML()
         self.inquiry = widgets.Textarea(
             question, description=say("desk.inquiry"), rows=2, layout=widgets.Layout(width="auto")
@@ -56,8 +61,7 @@ class Desk(Panel):
         )
         self.children = [
             self.customer,
-            self.orders,
-            self.examples,
+            *([self.orders, self.examples] if self._in_shop else []),
             self.inquiry,
             buttons,
             self.source,
@@ -83,8 +87,9 @@ class Desk(Panel):
     def _show_orders(self, _: object = None) -> None:
         self._stop(None)  # what is on show, or on its way, was another customer's
         self.run, self.result.value = None, ""
-        title = say("desk.orders", today=self._shop.today)
-        self.orders.value = Card("", [Folded(title, [self._orders_table()])]).html()
+        if self._in_shop:
+            title = say("desk.orders", today=self._shop.today)
+            self.orders.value = Card("", [Folded(title, [self._orders_table()])]).html()
 
     def _answer(self, _: object) -> None:
         if self.send.disabled:
@@ -104,16 +109,7 @@ class Desk(Panel):
                 self._draw(Text(say("desk.working"), "muted"))
 
         def work() -> None:
-            progress(
-                answer_inquiry(
-                    question,
-                    llm,
-                    customer=customer,
-                    schema=self._schema,
-                    workers=self._workers,
-                    on_progress=progress,
-                )
-            )
+            progress(answer_inquiry(question, llm, customer=customer, on_progress=progress, **self._options))
 
         self.start(work, self._finish)
 
@@ -137,10 +133,11 @@ class Desk(Panel):
         self.result.value = "".join(block.html() for block in (*cards, *after))
 
     def static(self) -> Card:
-        who = f"{say('desk.customer')}: {self.customer.label}"
-        what = f"{say('desk.inquiry')}: {self.inquiry.value}"
-        blocks = [Text(who), self._orders_table(), Text(what), Text(say("desk.static"), "muted")]
-        return Card(say("desk.title"), blocks)
+        what = [Text(f"{say('desk.inquiry')}: {self.inquiry.value}"), Text(say("desk.static"), "muted")]
+        if not self._in_shop:
+            return Card("", [Text(f"ID: {self.customer.value}"), *what])
+        who = Text(f"{say('desk.customer')}: {self.customer.label}")
+        return Card(say("desk.title"), [who, self._orders_table(), *what])
 
 
 def desk(
@@ -149,6 +146,11 @@ def desk(
     question: str = "",
     schema: Schema = Plan,
     workers: Mapping[Any, Worker] = WORKERS,
+    customer: str | None = None,
+    reply: Reply | None = None,
 ) -> Desk:
-    """Choose a customer, type an inquiry, press the button. The plain function behind it is `answer_inquiry`."""
-    return Desk(llm, question, schema, workers)
+    """Choose a customer, type an inquiry, press the button. The plain function behind it is `answer_inquiry`.
+
+    With workers and a `reply` of your own it takes any id, and shows nothing of the shop.
+    """
+    return Desk(llm, question, customer, {"schema": schema, "workers": workers, "reply": reply})

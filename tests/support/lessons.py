@@ -1,22 +1,14 @@
 """Running a lesson's cells in this process, to test its exercises and the code that it writes out."""
 
-import ast
 from contextlib import suppress
 
 from helpers import CourseError
 from helpers.course.lessons.source import lessons, read
+from tools.cells import run_cell
 
 
 def cells_of(number):
     return [cell for cell in read(lessons([number])[0]) if cell.is_code]
-
-
-def run_cell(code, names):
-    """Run code as a notebook would, and return the value of its last line."""
-    tree = ast.parse(code)
-    last = tree.body.pop() if isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, "<cell>", "exec"), names)
-    return eval(compile(ast.Expression(last.value), "<cell>", "eval"), names) if last else None
 
 
 def run_lesson(number, until=None):

@@ -15,6 +15,10 @@ SYSTEM = {
     "ko": "너는 하루마켓 상담원이다. 주어진 사실만으로 고객님께 존댓말로 짧게 답한다.",
     "en": "You work at Haru Market's help desk. Answer the customer briefly, from the given facts alone.",
 }
+ELSEWHERE = {  # for a worker of another domain
+    "ko": "너는 상담원이다. 주어진 사실만으로 존댓말로 짧게 답한다.",
+    "en": "You work at a help desk. Answer briefly, from the given facts alone.",
+}
 _LABELS = {
     "ko": (
         "지시",
@@ -43,27 +47,26 @@ def ask_worker(facts: Sequence[Fact], task: Any, ctx: Context) -> tuple[str, lis
         f"문의: {one_line(ctx.question)}",
         f"지시: {one_line(task.instruction)}",
     )
+    system = SYSTEM if any(row["customer_id"] == ctx.customer for row in ctx.shop.customers()) else ELSEWHERE
+    shape = _shape("Finding", "summary", "fact_ids", facts)
     with scope(former=former):
-        found = _ask(
-            ctx.llm, _shape("Finding", "summary", "fact_ids", facts), facts, ctx.question, task.instruction
-        )
+        found = ask(ctx.llm, _prompt(facts, ctx.question, task.instruction), shape, system[ctx.language])
     return found.summary, [name.strip("[] ") for name in found.fact_ids]
 
 
 def ask_reply(facts: Sequence[Fact], question: str, llm: LLM) -> str:
     with scope(former=(f"문의: {one_line(question)}", "확인된 내용:")):
-        return str(_ask(llm, _shape("Reply", "reply", "step_ids", facts), facts, question).reply)
+        shape = _shape("Reply", "reply", "step_ids", facts)
+        return str(ask(llm, _prompt(facts, question), shape, SYSTEM[language_of(question)]).reply)
 
 
-def _ask(
-    llm: LLM, shape: type[BaseModel], facts: Sequence[Fact], question: str, instruction: str = ""
-) -> Any:
+def _prompt(facts: Sequence[Fact], question: str, instruction: str = "") -> str:
     language = language_of(question)
     task, inquiry, given, closing = _LABELS[language]
     # A worker gets its task and not the inquiry, or a weak model answers the whole inquiry from a part of the facts.
     label, text = (task, instruction) if instruction else (inquiry, question)
     lines = [f"{label}: {one_line(text)}", f"{given}:", *map(str, facts), closing.format(label.lower())]
-    return ask(llm, "\n".join(lines), shape, SYSTEM[language])
+    return "\n".join(lines)
 
 
 def _shape(name: str, text: str, ids: str, facts: Sequence[Fact]) -> type[BaseModel]:

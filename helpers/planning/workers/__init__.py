@@ -17,6 +17,7 @@ __all__ = [
     "WORKERS",
     "Worker",
     "answer_from",
+    "uses_shop",
     "worker_order",
     "worker_policy",
     "worker_stock",
@@ -34,12 +35,14 @@ def worker_order(task: Any, ctx: Context) -> WorkerResult:
 
 def worker_policy(task: Any, ctx: Context) -> WorkerResult:
     """Answer from the shop's policy pages."""
+    ctx.shop.customer(ctx.customer)  # refuses a stranger, as reading orders does
     facts = policy_facts(task, ctx)
     return answer_from(facts, task, ctx)
 
 
 def worker_stock(task: Any, ctx: Context) -> WorkerResult:
     """Answer from the stock table."""
+    ctx.shop.customer(ctx.customer)
     facts = stock_facts(task, ctx)
     return answer_from(facts, task, ctx)
 
@@ -60,3 +63,8 @@ WORKERS: Mapping[Any, Worker] = MappingProxyType(
         TaskType.TICKET: worker_ticket,
     }
 )
+
+
+def uses_shop(workers: Mapping[Any, Worker]) -> bool:
+    """Whether any of these is the shop's, so that the customer has to be the shop's too."""
+    return isinstance(workers, Mapping) and any(worker in WORKERS.values() for worker in workers.values())
