@@ -1,8 +1,12 @@
-"""`haru progress`."""
+"""`haru progress`, for the folder that was last started."""
+
+from contextlib import chdir
 
 from ..course.exercises.record import progress
+from .last_start import recall
 
 
 def run() -> int:
-    print(progress())
+    with chdir(recall()[0]):
+        print(progress())
     return 0

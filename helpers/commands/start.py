@@ -49,7 +49,12 @@ def lay_out(folder: Path) -> tuple[int, int]:
     notebooks = [
         path for path in NOTEBOOKS.rglob("[01][0-9]_*.ipynb") if ".ipynb_checkpoints" not in path.parts
     ]
-    files = [*notebooks, *(COURSE / "docs").rglob("*.*"), COURSE / ".env.example"]
+    files = [
+        *notebooks,
+        *(COURSE / "docs").rglob("*.*"),
+        *(COURSE / "examples").glob("*.py"),
+        COURSE / ".env.example",
+    ]
     copied = 0
     try:
         for source in files:

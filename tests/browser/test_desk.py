@@ -1,9 +1,12 @@
 import shutil
+import threading
 
+import nbformat
 import pytest
 
 from helpers.base.paths import NOTEBOOKS
 from tests.support.jupyterlab import jupyterlab
+from tests.support.server import KEY, by_practice_rules
 
 pytestmark = pytest.mark.browser
 LESSON = "05_sequential_execution.ipynb"
@@ -28,9 +31,41 @@ def test_the_desk_answers_what_is_typed(edition, button, reply, tmp_path):
             desk.get_by_role("button", name=button).click()
             desk.locator(".haru-card .haru-card", has_text=reply).filter(has_text=expected).wait_for()
 
-        desk.locator("select").select_option(index=1)
+        desk.locator("select").first.select_option(index=1)
         ask("원피스 환불 언제 돼요", "플리츠 원피스")
         ask(HTML, "접수 번호")
         assert HTML in desk.inner_text()
         assert page.locator("#bold").count() == 0 and page.evaluate("window.ran") is None
         assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+
+def test_stop_frees_the_desk_within_a_second_while_the_server_hangs(tmp_path, server):
+    from playwright.sync_api import expect
+
+    asked, release = threading.Event(), threading.Event()
+    server.replies = [lambda request: (asked.set(), release.wait(120), by_practice_rules(request))[-1]]
+    cell = nbformat.v4.new_code_cell("from helpers import desk\ndesk(question='운동화 환불해 주세요')")
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), tmp_path / "desk.ipynb")
+    with jupyterlab(tmp_path, {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": server.url}) as lab:
+        output = lab.open("desk.ipynb").locator(".jp-OutputArea")
+        lab.run_all()
+        send = output.get_by_role("button", name="Plan and answer")
+        send.click()
+        expect(send).to_be_disabled(timeout=60_000)
+        assert asked.wait(60)
+        output.get_by_role("button", name="Stop").click()
+        expect(send).to_be_enabled(timeout=1000)
+        release.set()
+        lab.page.wait_for_timeout(1000)
+        assert len(server.requests) == 1 and "Stopped" in output.inner_text()
+
+
+def test_a_double_click_changes_an_address_once(tmp_path):
+    shutil.copy(NOTEBOOKS / "13_tasks_that_act.ipynb", tmp_path)
+    with jupyterlab(tmp_path) as lab:
+        page = lab.open("13_tasks_that_act.ipynb")
+        lab.run_all()
+        for outcome in ("changed", "already_done"):
+            page.get_by_role("button", name="확인").click()
+            page.locator(".widget-label", has_text=outcome).wait_for()

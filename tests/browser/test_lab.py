@@ -51,6 +51,11 @@ def test_edit_upload_run_stop_resume_export(tmp_path, server):
         press("Copy")
         assert 'description="Say it at length"' in page.evaluate("navigator.clipboard.readText()")
 
+        (tmp_path / "huge.csv").write_bytes(b"x" * 12_000_000)
+        with page.expect_file_chooser() as chooser:
+            press("Upload a file")
+        chooser.value.set_files(tmp_path / "huge.csv")
+        expect(output.get_by_text("load_inquiries(").locator("visible=true")).to_contain_text("MB")
         with page.expect_file_chooser() as chooser:
             press("Upload a file")
         chooser.value.set_files(tmp_path / "mine.csv")

@@ -1,9 +1,13 @@
+import shutil
+from pathlib import Path
+
 import nbformat
 import pytest
 
 from helpers import Shop, check
-from helpers.base.paths import home
+from helpers.base.paths import COURSE, home
 from helpers.cli import main
+from helpers.commands.last_start import recall
 
 
 @pytest.fixture
@@ -50,3 +54,23 @@ def test_bad_input_is_explained(course, capsys):
     assert main(["reset", "77"]) == main(["start", str(course / ".env.example"), "--copy-only"]) == 1
     errors = capsys.readouterr().err
     assert "from 00 to" in errors and "Cannot write" in errors
+
+
+def test_reset_finds_the_copy_that_was_started_in_korean(tmp_path, capsys):
+    assert main(["start", str(tmp_path / "mine"), "--lang", "ko", "--copy-only"]) == 0
+    path = tmp_path / "mine" / "notebooks" / "ko" / "08_using_dependencies.ipynb"
+    path.write_text("내 풀이", encoding="utf-8")
+    assert main(["reset", "08"]) == 0
+    assert str(path) in capsys.readouterr().out and len([*path.parent.glob("old-*")]) == 1
+
+
+def test_version_1_of_the_last_start_opens(course):
+    shutil.copy(COURSE / "tests" / "samples" / "last-start-v1.json", home() / "last-start.json")
+    assert recall() == (Path(), "ko")
+
+
+def test_a_port_is_not_taken_for_a_folder(monkeypatch):
+    seen = {}
+    monkeypatch.setattr("helpers.commands.start.run", lambda **options: seen.update(options) or 0)
+    main(["start", "--port", "8899"])
+    assert (seen["folder"], seen["jupyter_options"]) == (None, ["--port=8899"])

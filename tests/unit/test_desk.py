@@ -55,10 +55,12 @@ def test_steps_appear_as_they_end_a_second_press_is_ignored_and_stop_stops():
     panel.send.click()
     assert reached.wait(30) and "Plan ·" in panel.result.value and "Reply" not in panel.result.value
     panel.send.click()
+    job = panel._job
     panel.stop.click()
+    assert not panel.send.disabled  # while the worker still hangs
     release.set()
-    panel.wait(30)
-    assert "확인함" in panel.result.value and "Stopped" in panel.result.value
+    job.join(30)
+    assert "확인함" not in panel.result.value and "Stopped" in panel.result.value
     assert Shop().tickets("C001") == []
 
 
@@ -77,4 +79,26 @@ def test_every_block_of_a_card_escapes():
 def test_a_plan_says_what_produced_it(capsys):
     assert "practice engine" in as_card(make_plan("후드티 언제 와요")).source
     show(Plan(tasks=[{"task_type": "재고확인", "instruction": "손으로 쓴 것", "depends_on_previous": True}]))
-    assert "Written in code" in capsys.readouterr().out
+    assert "unknown" in capsys.readouterr().out
+
+
+def test_choosing_another_customer_clears_the_answer():
+    panel = desk()
+    assert "H1031" in press(panel, "후드티 언제 와요")
+    panel.customer.value = "C010"
+    assert panel.result.value == ""
+
+
+def test_the_desk_follows_the_last_connect(server):
+    panel = desk()
+    server.gemini()
+    assert "mock-001" in press(panel, "후드티 언제 와요")
+
+
+def test_a_quota_wait_names_the_desks_own_stop(server):
+    server.gemini(quota_error(delay="30s"))
+    panel, waiting = desk(question="후드티 언제 와요"), threading.Event()
+    panel.status.observe(lambda _: waiting.set(), "value")
+    panel.send.click()
+    assert waiting.wait(30) and "Stop" in panel.status.value and "■" not in panel.status.value
+    panel.stop.click()

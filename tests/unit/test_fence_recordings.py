@@ -6,13 +6,13 @@ import pytest
 
 from helpers import load_inquiries, measure_fence, recorded, token_picture
 from helpers.base.paths import COURSE, DATA
-from helpers.lab.fence.arms import ARMS
+from helpers.engines.replay.recordings import Recordings
 from helpers.lab.fence.tokens import percent
-from helpers.lab.files.inquiries import is_correct
 from tests.support.lessons import run_lesson
 from tests.support.server import KEY
-from tools import record_fence
-from tools.record_fence import INQUIRIES, PICTURED
+from tools import record
+from tools.record import FENCE_INQUIRIES as INQUIRIES
+from tools.record import PICTURED
 
 LESSON = (COURSE / "lessons" / "07_when_plans_fail.md").read_text(encoding="utf-8")
 
@@ -35,36 +35,29 @@ def replies(fence, arm):
 
 def test_every_recording_replays_and_none_is_spare(fence):
     assert not fence.notes
-    assert len(fence.replies) == len(list((DATA / "recordings" / "fence").glob("*.json"))) == 132
-    assert len(list((DATA / "recordings" / "tokens").glob("*.json"))) == len(ARMS)
+    assert len(fence.replies) == len(Recordings(DATA / "recordings" / "fence").entries()) == 132
 
 
 def test_the_rates_in_the_lesson(fence):
-    quoted = [("json", "valid"), ("str", "valid"), ("str", "inside"), ("enum", "inside"), ("enum", "correct")]
-    counts = [fence.rate(*which).passed for which in quoted]
-    counts.append(sum(is_correct(["티켓생성"], reply.inquiry) for reply in replies(fence, "enum")))
+    quoted = [("prompt", "valid"), ("str", "inside"), ("enum", "inside"), ("prompt", "correct"), ("enum", "correct")]
     total = len(replies(fence, "enum"))
-    assert figures("fence-rates", r"\d+/\d+") == [f"{count}/{total}" for count in counts]
+    assert figures("fence-rates", r"\d+/\d+") == [f"{fence.rate(*which).passed}/{total}" for which in quoted]
     assert figures("arms", r"\b3\d") == [str(INQUIRIES), str(total)]
 
 
 def test_the_failures_in_the_lesson(fence):
-    invalid = [reply.form for reply in replies(fence, "enum") if reply.task_types is None]
-    assert set(invalid) == {"cut_off"} and figures("fence-replies", r"\d+") == [str(len(invalid))]
-    sizes = sorted(len(r.task_types) for r in replies(fence, "enum") if r.task_types is not None)
-    outside = [size for size in sizes if not 1 <= size <= 4]
-    assert figures("bounds", r"\d+")[-3:] == [str(number) for number in (len(sizes), *outside)]
-    assert not any(reply.passes("inside") for reply in replies(fence, "str")[:5])
+    outside = [(reply.arm, reply.task_types) for reply in fence.replies if not reply.passes("inside")]
+    assert outside == [(arm, ("환불",)) for arm in ("prompt", "json", "str")]
     socks = replies(fence, "enum")[4]
-    assert "양말" in socks.inquiry.text and socks.task_types == ()
+    assert "양말" in socks.inquiry.text and socks.task_types == ("주문조회",)
 
 
-def test_the_picture_in_the_lesson():
-    picture = token_picture(PICTURED, recorded("tokens"))
-    brace, key = picture.blocked
-    assert (brace.text, key.wishes[0][0]) == ("{", "description")
-    assert figures("tokens-read", r"[\d.]+%") == [percent(brace.written[1]), percent(key.wishes[0][1])]
-    assert [piece.fate for piece in picture.pieces if piece.text == "주문조회"] == ["wanted"]
+def test_the_pictures_in_lessons_02_and_07():
+    (struck,) = token_picture(PICTURED[0], recorded("tokens")).blocked
+    lesson = (COURSE / "lessons" / "02_plan_schema.md").read_text(encoding="utf-8")
+    assert all(f"{text} ({percent(chance)})" in lesson for text, chance in (struck.written, struck.wishes[0]))
+    assert not token_picture(PICTURED[0], recorded("tokens"), arm="str").blocked
+    assert token_picture(PICTURED[1], recorded("tokens")).pieces
 
 
 def test_the_table_in_the_docs(fence):
@@ -83,12 +76,11 @@ def test_the_command_records_and_resumes(server, tmp_path, monkeypatch):
     server.replies = [(200, {"choices": [{"message": {"content": "{"}, "logprobs": {"content": [token]}}]})]
     for name, value in {"HARU_BASE_URL": f"{server.url}/v1", "HARU_MODEL": "mock", "HARU_RECORD": ""}.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(record_fence, "INQUIRIES", 2)
-    monkeypatch.setattr("sys.argv", ["record_fence", str(tmp_path)])
+    monkeypatch.setattr(record, "FENCE_INQUIRIES", 2)
     for _ in range(2):
         with pytest.raises(SystemExit, match="^0$"):
-            record_fence.main()
-        assert len(server.requests) == len(list(tmp_path.glob("*/*.json"))) == 12
+            record.main(["tokens", "fence", "--into", str(tmp_path)])
+        assert len(server.requests) == 16 and len(list(tmp_path.glob("*/*"))) == 2
 
 
 def test_the_lesson_makes_four_requests_on_a_live_engine(server, monkeypatch):

@@ -1,15 +1,17 @@
 import asyncio
 import enum
 import unicodedata
+from datetime import date
 from typing import Literal
 
 import pytest
 from google.genai import types
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from benchmarks.practice import score
 from helpers import CourseError, Plan, PlanTask, connect, load_inquiries, make_plan
-from helpers.base.paths import COURSE
+from helpers.engines.practice.classifier import WEIGHTS
+from tools.train_practice import training_set
 
 QUESTION = "지난주에 산 운동화, 검정 270으로 교환되나요?"
 
@@ -18,11 +20,25 @@ def kinds(plan):
     return [task.task_type.value for task in plan.tasks]
 
 
-def test_seventy_percent_right_on_inquiries_it_was_not_developed_on():
-    held_out = load_inquiries()
-    developed_on = {row.text for row in load_inquiries(COURSE / "tests" / "samples" / "practice_dev.csv")}
-    assert not developed_on & {row.text for row in held_out}
-    assert sum(score(held_out)) / len(held_out) >= 0.70
+def test_eighty_percent_right_on_inquiries_that_it_never_saw():
+    held_out, taught = load_inquiries(), {row.text for row in training_set()}
+    assert len(taught) >= 1500 and not taught & {row.text for row in held_out}
+    assert sum(score(held_out)) / len(held_out) >= 0.80
+    assert WEIGHTS.stat().st_size < 1_000_000
+
+
+def test_short_questions():
+    assert kinds(make_plan("운동화 있어요?")) == ["재고확인"]
+    assert kinds(make_plan("Do you accept returns?")) == ["정책확인"]
+
+
+def test_ordinary_edits_of_the_schema_get_a_plan_or_the_cause():
+    def edited(**fields):
+        return create_model("Plan", tasks=(list[create_model("PlanTask", __base__=PlanTask, **fields)], ...))
+
+    assert make_plan("후드티 언제 와요", schema=edited(due=(date | None, None))).tasks[0].due is None
+    with pytest.raises(CourseError, match="enum"):
+        make_plan("후드티 언제 와요", schema=edited(task_type=(str, ...)))
 
 
 @pytest.mark.parametrize("question", ["", " \n", "\u200b\u3164", "가" * 4001, None, 3])

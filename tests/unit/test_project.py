@@ -1,54 +1,68 @@
 """Rules for the project as a whole."""
 
-import ast
 import os
 import re
+import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
 import helpers
 from helpers.base.paths import COURSE, NOTEBOOKS
+from tools.pictures import FOLDER, pictures
 
-SOURCES = sorted((COURSE / "helpers").rglob("*.py"))
 DOCS = [*COURSE.glob("README*.md"), *(COURSE / "docs").rglob("*.md")]
 BOOKS = [path for path in NOTEBOOKS.rglob("[01][0-9]_*.ipynb") if ".ipynb_checkpoints" not in path.parts]
-LAYERS = [
-    "cards charts errors messages paths settings store",
-    "engines schema shop",
-    "agent concurrency executor inquiry lessons planner prose reply steps structured views workers",
-    "lab",
-    "exercises ui",
-    "cli commands",
-]
 
 
 def test_every_public_name_exists_and_is_documented():
     reference = (COURSE / "docs" / "reference.md").read_text(encoding="utf-8")
     for name in helpers.__all__:
         assert getattr(helpers, name) is not None
-        assert f"`{name}" in reference
+        assert re.search(rf"`{name}[`(]", reference), name
 
 
-def test_editors_see_the_same_names():
-    tree = ast.parse((COURSE / "helpers" / "__init__.py").read_text(encoding="utf-8"))
-    typed = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.level]
-    assert {alias.name: node.module for node in typed for alias in node.names} == helpers._MODULE_OF
+@pytest.mark.parametrize(
+    ("module", "line", "broken"),
+    [
+        ("base/errors.py", "", ""),
+        ("base/errors.py", "from .. import ui", "Imports point one way BROKEN"),
+        ("planning/planner.py", "from .executor import run_plan", "The Planner only plans BROKEN"),
+        ("planning/steps.py", "def late():\n    from .executor import run_plan", "included BROKEN"),
+    ],
+)
+def test_the_import_contracts_hold_and_catch_a_breach(module, line, broken, tmp_path):
+    shutil.copytree(COURSE / "helpers", tmp_path / "helpers", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(COURSE / "pyproject.toml", tmp_path)
+    with (tmp_path / "helpers" / module).open("a", encoding="utf-8") as file:
+        file.write(f"\n{line}\n")
+    code = "from importlinter.cli import lint_imports_command as run; run()"
+    done = subprocess.run(
+        [sys.executable, "-X", "utf8", "-c", code, "--no-cache"],
+        cwd=tmp_path,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == bool(broken) and broken in done.stdout, done.stdout
 
 
-def test_imports_point_one_way():
-    level = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
-    for path in SOURCES:
-        parts = path.relative_to(COURSE / "helpers").with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if (
-                parts != ("__init__",)
-                and isinstance(node, ast.ImportFrom)
-                and node.level == len(parts)
-                and node.module
-            ):
-                assert level[node.module.split(".")[0]] <= level[parts[0]], f"{path} imports {node.module}"
+def test_no_folder_but_the_exercises_is_crowded():
+    sizes = Counter(
+        path.parent.name for path in (COURSE / "helpers").rglob("*.py") if path.stem != "__init__"
+    )
+    assert {name for name, size in sizes.items() if size > 16} <= {"exercises"}
+
+
+def test_the_pictures_are_the_ones_that_the_tool_draws():
+    assert {path.name: path.read_text(encoding="utf-8") for path in FOLDER.iterdir()} == pictures()
+
+
+def test_each_recording_is_one_small_file():
+    files = [path for path in (COURSE / "data" / "recordings").rglob("*") if path.is_file()]
+    assert {path.name for path in files} == {"replies.jsonl.gz"}
+    assert sum(path.stat().st_size for path in files) < 10_000_000
 
 
 def test_connecting_loads_nothing_heavy():

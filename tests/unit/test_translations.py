@@ -10,6 +10,17 @@ from tools import translations
 AREAS = sorted(path.stem for path in (COURSE / "helpers" / "base" / "messages").glob("*.toml"))
 
 
+def is_korean(text):
+    """It has Hangul, or no words to translate."""
+    return bool(re.search("[가-힣]", text)) or not re.search(
+        "[A-Za-z]{2}", re.sub(r"{.*?}|Planner|Python|JSON", "", text)
+    )
+
+
+def test_a_few_english_words_are_not_korean():
+    assert not is_korean("Run it again") and is_korean("{value} · {count}") and is_korean("다시 실행")
+
+
 def placeholders(text):
     return {name for _, name, _, _ in string.Formatter().parse(text) if name}
 
@@ -19,7 +30,7 @@ def test_every_message_has_its_korean(area):
     for key, texts in catalogue(area).items():
         assert texts.keys() == {"en", "ko"} and texts["ko"], key
         assert placeholders(texts["ko"]) <= placeholders(texts["en"]), key
-        assert re.search("[가-힣]", texts["ko"]) or len(texts["ko"].split()) <= 4, key
+        assert is_korean(texts["ko"]), key
 
 
 def test_every_message_that_code_names_exists():

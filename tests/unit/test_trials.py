@@ -69,7 +69,7 @@ def test_fresh_samples_resume_too_and_delete_nothing(server):
     spent = [run(llm, fresh=True, max_requests=4), run(llm, fresh=True), run(llm), run(llm, fresh=True)]
     assert [batch.requests for batch in spent] == [4, 6, 0, 10]
     with closing(sqlite3.connect(home() / "trials.sqlite3")) as db:
-        assert db.execute("SELECT count(*) FROM trials").fetchone() == (30,)
+        assert db.execute("SELECT count(*) FROM samples").fetchone() == (30,)
 
 
 @pytest.mark.parametrize(("calls", "limit", "sent"), [(1, 7, 7), (3, 10, 9), (1, 0, 0)])
