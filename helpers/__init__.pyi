@@ -29,6 +29,7 @@ from .lab.files.inquiries import load_inquiries as load_inquiries
 from .lab.variants.edits import Variant as Variant
 from .lab.variants.edits import revise as revise
 from .lab.variants.edits import reword as reword
+from .lab.variants.tuned import TUNED_PLANNER as TUNED_PLANNER
 from .lab.variants.wire import request_diff as request_diff
 from .planning.answer import answer_inquiry as answer_inquiry
 from .planning.executor import run_plan as run_plan

@@ -51,7 +51,7 @@ def _pretty(value: Any, indent: str) -> str:
 def plan_card(plan: BaseModel, title: str = "", source: str | None = None) -> Card:
     """Any class with a list of objects in it is shown as a plan, whatever its fields are called."""
     source = (origin_of(plan) or say("view.unknown_source")) if source is None else source
-    fields = dict(plan)
+    fields = dict(plan) | {name: getattr(plan, name) for name in ["tasks"] if hasattr(plan, name)}
     name = next(
         (k for k, v in fields.items() if isinstance(v, list) and all(isinstance(t, BaseModel) for t in v)), ""
     )

@@ -39,7 +39,13 @@ def test_every_recording_replays_and_none_is_spare(fence):
 
 
 def test_the_rates_in_the_lesson(fence):
-    quoted = [("prompt", "valid"), ("str", "inside"), ("enum", "inside"), ("prompt", "correct"), ("enum", "correct")]
+    quoted = [
+        ("prompt", "valid"),
+        ("str", "inside"),
+        ("enum", "inside"),
+        ("prompt", "correct"),
+        ("enum", "correct"),
+    ]
     total = len(replies(fence, "enum"))
     assert figures("fence-rates", r"\d+/\d+") == [f"{fence.rate(*which).passed}/{total}" for which in quoted]
     assert figures("arms", r"\b3\d") == [str(INQUIRIES), str(total)]

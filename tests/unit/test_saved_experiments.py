@@ -10,7 +10,18 @@ from contextlib import closing
 import pytest
 from pydantic import field_validator
 
-from helpers import CourseError, Plan, compare, connect, description_lab, make_plan, reword, saved_experiments
+from helpers import (
+    TUNED_PLANNER,
+    CourseError,
+    Plan,
+    compare,
+    connect,
+    description_lab,
+    evaluate,
+    make_plan,
+    reword,
+    saved_experiments,
+)
 from helpers.base.paths import COURSE, home
 from tests.support.chat import PLAN
 from tests.support.server import KEY, Server, gemini_error, gemini_reply
@@ -129,3 +140,10 @@ def test_format_2_opens():
     (saved,) = saved_experiments()
     assert (saved.done, saved.total) == (2, 4) and WORDING in saved.about
     assert saved.result("task_count").values("B") == [1]
+
+
+def test_the_tuned_planners_trials_reopen_with_their_tasks(server):
+    live = evaluate(
+        TUNED_PLANNER, [("있나요", ["재고확인"])], server.gemini(gemini_reply({"topics": ["stock"]}))
+    )
+    assert live.passed == saved_experiments()[0].result().passed == 1 and not live.notes

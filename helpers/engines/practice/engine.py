@@ -82,9 +82,14 @@ def _answer(schema: Json, prompt: str) -> Any:
     task = _fields(_plain(schema.get("items", {})))
     if "task_type" in task and not any("enum" in f for f in task.values()):
         raise SetupError(say("engine.practice_enum", field="task_type"))
+    label = _LABEL.search(prompt)  # a prompt that introduces the inquiry does so as "something: ..."
+    inquiry = prompt[label.end() :] if label else prompt
     if any("enum" in f for f in task.values()):
-        label = _LABEL.search(prompt)  # a prompt that introduces the inquiry does so as "something: ..."
-        return _plan(schema, prompt[label.end() :] if label else prompt)
+        return _plan(schema, inquiry)
+    if values := schema.get("items", {}).get("enum"):  # a bare list of types
+        return _fit(
+            schema, [task.kind for task in split(inquiry, values)] or values[-1:] * schema.get("minItems", 0)
+        )
     return _fit(schema)
 
 

@@ -19,7 +19,7 @@ _SKILLS = {
     "order": "주문|order",
     "policy": "정책|규정|policy",
     "stock": "재고|stock",
-    "ticket": "티켓|접수|ticket",
+    "ticket": "티켓|접수|ticket|agent",
 }
 _VERBS = {
     "order": "주문을 찾는다",

@@ -22,7 +22,7 @@ from ..files.inquiries import Inquiries, Inquiry, as_inquiries
 from ..trials.runner import conduct
 from ..trials.trial import Batch, Result, Trial
 from ..variants.edits import Variant
-from ..variants.outline import slots
+from ..variants.outline import computed, slots
 from ..variants.wire import RequestDiff, diff_of, flatten, request_body
 from .measures import Measure
 
@@ -149,7 +149,8 @@ class Design:
                 "schema": variant.schema.model_json_schema(),
                 "validators": [
                     n for check in checks for n in (*check.field_validators, *check.model_validators)
-                ],
+                ]
+                + computed(variant.schema),
                 "system": variant.system,
                 "prompt": variant.prompt,
                 "request": self.bodies[name],
@@ -176,7 +177,7 @@ class Design:
             offered = {
                 value for path, values in flatten(body).items() if path.endswith("enum") for value in values
             }
-            if unreachable := labels - offered:
+            if (unreachable := labels - offered) and not computed(self.variants[name].schema):
                 notes.append(say("lab.unreachable_labels", name=name, labels=", ".join(sorted(unreachable))))
         return notes
 

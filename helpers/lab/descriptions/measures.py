@@ -16,8 +16,9 @@ from ..files.inquiries import Inquiry, is_correct
 
 
 def tasks_of(plan: BaseModel) -> list[BaseModel]:
-    """The plan's list of objects, whatever it is called."""
-    lists = {k: v for k, v in plan if isinstance(v, list) and all(isinstance(t, BaseModel) for t in v)}
+    """The plan's list of objects, whatever it is called. `tasks` may be a property."""
+    found = [*plan, ("tasks", getattr(plan, "tasks", None))]
+    lists = {k: v for k, v in found if isinstance(v, list) and all(isinstance(t, BaseModel) for t in v)}
     return lists["tasks"] if "tasks" in lists else next(filter(None, lists.values()), [])
 
 

@@ -14,6 +14,7 @@ from ..files.inquiries import Inquiry
 from ..trials.store import TrialStore
 from ..variants.edits import Variant
 from ..variants.from_json import schema_from
+from ..variants.tuned import Topics
 from ..variants.wire import flatten, request_body
 from .design import Design
 from .evaluation import Evaluation
@@ -54,7 +55,9 @@ class Saved(Displayable):
     def variants(self) -> dict[str, Variant]:
         """As they were, without their validators."""
         return {
-            name: Variant(schema_from(v["schema"]), system=v["system"], prompt=v["prompt"])
+            name: Variant(
+                Topics if _is_tuned(v) else schema_from(v["schema"]), system=v["system"], prompt=v["prompt"]
+            )
             for name, v in self._design["variants"].items()
         }
 
@@ -112,7 +115,9 @@ class Saved(Displayable):
         saved, notes = self._design, []
         if measure is None and saved["own_measure"]:
             measure, notes = "valid", [say("lab.measure_not_saved", name=saved["measure"])]
-        if checks := [check for variant in saved["variants"].values() for check in variant["validators"]]:
+        if checks := [
+            check for v in saved["variants"].values() if not _is_tuned(v) for check in v["validators"]
+        ]:
             notes.append(say("lab.validators_not_saved", names=", ".join(dict.fromkeys(checks))))
         design = Design(
             {name: replace(variant, llm=llms[name]) for name, variant in self.variants.items()},
@@ -127,6 +132,11 @@ class Saved(Displayable):
 
     def card(self) -> Card:
         return _card([self])
+
+
+def _is_tuned(variant: Json) -> bool:
+    """Its code ships with the course, so it can be had back."""
+    return bool(variant["schema"] == Topics.model_json_schema())
 
 
 def _card(found: Sequence[Saved]) -> Card:

@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from ...base.checks import classes_in, is_enum
 from ...base.errors import InputError
 from ...base.messages import say
+from .outline import computed
 
 
 def python_source(schema: type[BaseModel], system: str | None, prompt: str) -> str:
@@ -81,7 +82,7 @@ class _Writer:
             plain = {k: v for k, v in cls.model_config.items() if isinstance(v, str | int | float | dict)}
             lines += [f"model_config = {plain!r}"] if plain else []
             checks = cls.__pydantic_decorators__
-            if names := [*checks.field_validators, *checks.model_validators]:
+            if names := [*checks.field_validators, *checks.model_validators, *computed(cls)]:
                 lines.append(f"# + {', '.join(names)}: copy from the original class")
         doc = [f'"""{self.value(cls.__doc__)[1:-1]}"""', ""] if cls.__doc__ else []
         body = "\n".join(f"    {line}".rstrip() for line in [*doc, *lines] or ["pass"])

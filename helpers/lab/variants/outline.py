@@ -48,6 +48,11 @@ def slots(schema: type[BaseModel]) -> list[Slot]:
     return list(walk(schema, "", (schema,)))
 
 
+def computed(schema: type[BaseModel]) -> list[str]:
+    """["tasks"] if code works them out from what the model wrote, as TUNED_PLANNER's does."""
+    return ["tasks"] if isinstance(getattr(schema, "tasks", None), property) else []
+
+
 def find_slot(schema: type[BaseModel], field: str) -> Slot:
     """The field with this path, or "Class.field", or a bare name that only one field has."""
     every = slots(schema)
