@@ -32,6 +32,7 @@ PACKAGES = {
     "openpyxl": "openpyxl",
     "numpy": "numpy",
     "charset-normalizer": "charset_normalizer",
+    "lazy-loader": "lazy_loader",
     "gepa": "gepa",
 }
 

@@ -37,7 +37,7 @@ def diagnose(tmp_path, monkeypatch, capsys):
 
 
 def test_a_live_engine_gets_one_request(diagnose, server):
-    server.replies = [gemini_reply({"ready": True})]
+    server.replies = [gemini_reply({"ready": "fenced"})]
     assert re.search("OK.*gemini.*answered", diagnose(GEMINI_API_KEY=KEY, GOOGLE_GEMINI_BASE_URL=server.url))
     assert len(server.requests) == 1
 

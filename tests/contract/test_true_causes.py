@@ -23,7 +23,7 @@ from tests.support.server import gemini_error, gemini_reply
         (403, "Your API key was reported as leaked.", "new"),
         (500, "model requires more system memory than is available", "smaller"),
         (500, "System role not supported", "system"),
-        (400, "Logprobs is not enabled for this model", "token_picture"),
+        (400, "Logprobs is not enabled for this model", "token probabilities"),
     ],
 )
 @pytest.mark.parametrize("engine", ["gemini", "local"])
@@ -56,7 +56,7 @@ def test_a_providers_error_inside_a_200_is_a_missing_trial(server):
 def test_other_endings_are_not_called_blocked(server, finish):
     with pytest.raises(CourseError) as raised:
         make_plan(QUESTION, server.gemini(gemini_reply("", finish)))
-    assert "block" not in str(raised.value).lower()
+    assert finish in str(raised.value) and raised.value.cause != "blocked"
 
 
 def test_the_fence_says_when_thinking_used_the_cap(server):

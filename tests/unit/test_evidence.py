@@ -116,7 +116,7 @@ def test_an_edited_arm_is_asked_again(server):
 def test_a_result_with_nothing_finished_still_shows(server):
     result = evidence_experiment(server.gemini(obeys_the_field), max_requests=0)
     assert "no sum has been finished" in str(result)
-    assert "none: –" in result.chart().alt
+    assert "none –" in result.chart().alt
     with pytest.raises(InputError):
         result.run("tool", "S01")
 

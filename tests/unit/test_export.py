@@ -42,6 +42,6 @@ def test_a_failed_export_says_why_and_leaves_nothing(tmp_path):
     (tmp_path / "taken.csv").mkdir()
     with pytest.raises(CourseError, match="Cannot write"):
         write_rows(ROWS, tmp_path / "taken.csv")
-    with pytest.raises(CourseError, match=".csv, .xlsx or .jsonl"):
+    with pytest.raises(CourseError, match=".csv, .xlsx, .jsonl or .html"):
         write_rows(ROWS, tmp_path / "a.pdf")
     assert [path.name for path in tmp_path.iterdir()] == ["taken.csv"]

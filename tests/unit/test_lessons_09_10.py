@@ -51,7 +51,7 @@ ARMS = '[set(), {"field"}, {"forced"}, {"prompt"}]'
         ("10a", '"provider": set()', '"provider": {1, 2, 3}', "a_provider"),
         ("10a", "{1, 2, 3}", "{1, 3}", "a_tool"),
         ("10a", '"none": set()', '"none": {3}', "a_none"),
-        ("10a", '"none": set()', '"none": ...', "a_shape"),
+        ("10a", '"none": set()', '"none": None', "a_shape"),
         ("10a", "set()", "{}", ""),
         ("10b", '"Answer" in names', "names", "b_none"),
         ("10b", '"Answer" in names', '"toolConfig" in request', "b_forced"),
@@ -85,11 +85,10 @@ def test_the_loop_in_lesson_09_survives_mistakes_and_stops():
     assert stuck.usage.requests == 2
 
 
-def test_the_shop_refuses_the_invented_id_alone():
+def test_the_shop_refuses_the_invented_id_and_drops_the_false_date():
     code = next(cell for cell in cells_of("09") if cell.id == "shop").versions["code"]
     steps = run_cell(code, names_in("09") | {"show": lambda value: value})
-    assert [step.ok for step in steps] == [True, False, True]
-    assert "2026-04-11" in steps[0].evidence[0].text
+    assert [str(step)[0] for step in steps] == ["✓", "✗", "⚠"]
 
 
 @pytest.mark.parametrize("strategy", CAUSES)

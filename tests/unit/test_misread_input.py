@@ -72,8 +72,8 @@ class Defaulted(BaseModel):
     tasks: list[PlanTask] = Field(default_factory=list)
 
 
-def test_a_recursive_task_is_refused():
-    with pytest.raises(CourseError, match="Branch"):
+def test_a_recursive_task_gets_a_warning():
+    with pytest.warns(match="Branch"):
         make_plan(ONE, schema=Tree)
 
 

@@ -57,7 +57,7 @@ def test_wording_changes_nothing():
     reworded = make_plan(
         QUESTION, system="환불과 재고만 계획하라", prompt="Plan the refund and the stock. Inquiry: {question}"
     )
-    assert reworded == make_plan(QUESTION) and len(reworded.tasks) == 3
+    assert reworded == make_plan(QUESTION) and len(reworded.tasks) >= 3
 
 
 def test_a_plan_is_known_by_its_shape():

@@ -6,7 +6,7 @@ from helpers.lab.fence.arms import ARMS
 from helpers.lab.fence.grammar import can_start
 from helpers.lab.fence.tokens import TokenPicture, cut_into_pieces
 from tests.support.server import gemini_reply
-from tools.record_fence import PICTURED
+from tools.record import PICTURED
 
 SCHEMA = json_schema(Plan.model_json_schema())
 TYPE = '{"tasks": [{"task_type": "'
@@ -81,7 +81,7 @@ def test_a_server_that_ignores_the_schema_blocked_nothing():
 def test_the_recordings_replay_and_draw_with_no_missing_glyph(arm, language, monkeypatch):
     monkeypatch.setenv("HARU_LANG", language)
     llm = recorded("tokens")
-    picture = token_picture(PICTURED, llm, arm=arm)
+    picture = token_picture(PICTURED[0], llm, arm=arm)
     assert "".join(piece.text for piece in picture.pieces) == llm.last.text
     assert bool(picture.blocked) == (arm != "prompt")
     assert "SmolLM2" in picture._repr_mimebundle_()["text/plain"]

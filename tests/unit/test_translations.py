@@ -13,7 +13,7 @@ AREAS = sorted(path.stem for path in (COURSE / "helpers" / "base" / "messages").
 def is_korean(text):
     """It has Hangul, or no words to translate."""
     return bool(re.search("[가-힣]", text)) or not re.search(
-        "[A-Za-z]{2}", re.sub(r"{.*?}|Planner|Python|JSON", "", text)
+        "[A-Za-z]{2}", re.sub(r"{.*?}|Planner|Python|JSON|LangChain|^id$", "", text)
     )
 
 

@@ -141,7 +141,7 @@ def test_only_a_live_models_trials_are_stored(server):
     run(connect("practice"))
     llm = server.gemini(EMPTY)
     with answering({"tasks": []}):
-        assert not run(llm, units=2).real
+        assert not run(llm, units=2).engine.real
     assert not (home() / "trials.sqlite3").exists() and run(llm).requests == 10
 
 

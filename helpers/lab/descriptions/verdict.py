@@ -47,7 +47,7 @@ def verdict_of(
     return "\n".join(lines)
 
 
-def _about_tokens(a: Trials, b: Trials, **words: Any) -> str:
+def _about_tokens(a: Trials, b: Trials, /, **words: Any) -> str:
     """A longer description costs more with no change in any plan, so the two causes are told apart."""
     pairs = [(a[key], b[key]) for key in a if key in b]
     sent = fmean(new.result.input_tokens - old.result.input_tokens for old, new in pairs)
