@@ -30,7 +30,7 @@ _SUBJECTS = {
     "cancel": r"취소|캔슬|철회|안 ?살|cancel",
     "address": r"주소|배송지|수령지|받는 ?(사람|분|곳)|address|recipient",
     "defect": r"불량|하자|파손|고장|깨[져졌진]|찢|찌그|부러|망가|터[져졌]|벗겨|구멍|얼룩|누락|샌다|새요|오배송|잘못 ?[왔와온]"
-    r"|안 ?(켜|나와|나옴|들려|끓)|(작동|충전|연결)[이도]? ?안|수리|defect|broke|damage|fault|torn|dent|leak|crack|wrong (item|one)|work",
+    r"|안 ?(켜|나와|나옴|들려|끓)|(작동|충전|연결)[이도]? ?안|수리|먹통|died|\bdead\b|defect|broke|damage|fault|torn|dent|leak|crack|wrong (item|one)|work",
     "amount": r"얼마|금액|가격|how much|price|paid|amount",
     "contents": r"무슨 ?(색|사이즈)|몇 ?(개|켤레|장|사이즈)|뭐였|뭘|내역|목록|(what|which) (colou?r|size|did)|how many",
     "ordered": r"언제 ?(주문|샀|시켰|결제)|주문 ?(일|날짜)|when did i",

@@ -1,10 +1,12 @@
 """`evaluate` and `tune`, against a stand-in with a planted effect. Nothing here is evidence about a model."""
 
 import json
+from typing import Literal
 
 import pytest
+from pydantic import create_model
 
-from helpers import CourseError, Plan, Variant, compare, connect, evaluate, make_plan, tune
+from helpers import CourseError, Plan, Variant, compare, connect, evaluate, make_plan, scripted, tune
 from tests.support.server import gemini_reply
 
 LABELLED = [
@@ -87,3 +89,10 @@ def test_too_little_is_refused_before_any_request(server, size, limit, words):
     with pytest.raises(CourseError, match=words):
         tune(Plan, LABELLED[:size], server.gemini(), max_requests=limit)
     assert not server.requests
+
+
+def test_your_own_type_may_share_a_name_with_the_shops():
+    task = create_model("Task", task_type=(Literal["ticket", "stock", "guide"], ...))
+    script = scripted({"tasks": [{"task_type": "ticket"}, {"task_type": "stock"}]})
+    report = evaluate(create_model("Plan", tasks=(list[task], ...)), [("q", ["ticket", "stock"])], script)
+    assert report.passed == 1 and not report.notes

@@ -161,7 +161,7 @@ def test_the_recording_names_its_turn_limit_on_a_miss():
 def test_the_recording_is_whole_and_the_manual_reports_it(design, runs):
     result = evidence_experiment(recorded("evidence"), design=design, max_turns=6)
     assert len(result.rows) == runs
-    assert not any(row["right"] for row in result.rows)  # lesson 09 says so
+    assert False not in [row["unbacked"] for row in result.rows]  # lesson 09 says so
     manual = (Path(__file__).parents[2] / "docs/evidence.md").read_text(encoding="utf-8")
     for cells in result.card().blocks[0].rows:
         assert " | ".join(cells[:-1]) in manual

@@ -47,6 +47,11 @@ def test_a_right_figure_passes_in_the_models_own_words(question, draft):
         ("4월 28일까지 말씀해 주시면 됩니다.", {}),
         ("돌려받으실 돈은 5만 7천 원입니다.", {"question": "운동화 반품하면 얼마 받아요"}),
         ("You have until April 20.", {"question": "Can I exchange my sneakers?"}),
+        ("It is already in production.", {"question": "Where is my hoodie?", "fact": "H1031"}),
+        (
+            "4월 13일에 입금될 예정입니다.",
+            {"question": "우산 환불 됐나요", "customer": "C003", "fact": "H1030"},
+        ),
         ("4월 18일까지이므로 교환할 수 없습니다.", {}),
         ("270켤레 남았습니다.", {"worker": worker_stock, "fact": "P01"}),
         ("검정 270은 품절입니다.", {"worker": worker_stock, "fact": "P01"}),

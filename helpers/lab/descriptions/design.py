@@ -18,6 +18,7 @@ from ...engines import LLM
 from ...engines.base import Json
 from ...engines.scope import overhear
 from ...planning.planner import make_plan
+from ..files.cells import task_types
 from ..files.inquiries import Inquiries, Inquiry, as_inquiries
 from ..trials.runner import conduct
 from ..trials.trial import Batch, Result, Trial
@@ -86,13 +87,17 @@ class Design:
         given = as_inquiries(inquiries)
         if not (scorable := [inquiry for inquiry in given if measure.applies_to(inquiry)]):
             raise InputError(say(f"lab.needs_{measure.label}"))
+        bodies = {name: request_body(variant, llm) for name, variant in variants.items()}
+        offered = {value for body in bodies.values() for value in _offered(body)}
+        # A label such as "ticket" was read as the shop's 티켓생성, and may be a type of the user's own.
+        own = {read: value for value in offered for read in task_types(value) if read not in offered}
         usable: dict[str, Inquiry] = {}
         for inquiry in scorable:
-            usable.setdefault(inquiry.text, inquiry)
+            usable.setdefault(inquiry.text, _relabelled(inquiry, own))
         left_out = {"unlabelled": len(given) - len(scorable), "duplicates": len(scorable) - len(usable)}
         return cls(
             {name: replace(variant, llm=variant.llm or llm) for name, variant in variants.items()},
-            {name: request_body(variant, llm) for name, variant in variants.items()},
+            bodies,
             usable,
             measure,
             whole_number("repeats", repeats, 1, 1000),
@@ -174,12 +179,20 @@ class Design:
         labels = {label for inquiry in self.inquiries.values() for label in inquiry.required or ()}
         notes = []
         for name, body in self.bodies.items():
-            offered = {
-                value for path, values in flatten(body).items() if path.endswith("enum") for value in values
-            }
-            if (unreachable := labels - offered) and not computed(self.variants[name].schema):
+            if (unreachable := labels - _offered(body)) and not computed(self.variants[name].schema):
                 notes.append(say("lab.unreachable_labels", name=name, labels=", ".join(sorted(unreachable))))
         return notes
+
+
+def _offered(body: Any) -> set[Any]:
+    return {value for path, values in flatten(body).items() if path.endswith("enum") for value in values}
+
+
+def _relabelled(inquiry: Inquiry, names: Mapping[str, str]) -> Inquiry:
+    labels = {field: getattr(inquiry, field) for field in ("required", "optional", "order")}
+    return replace(
+        inquiry, **{k: type(v)(names.get(name, name) for name in v) for k, v in labels.items() if v}
+    )
 
 
 def _reply(text: str, variant: Variant) -> str:

@@ -22,6 +22,7 @@ _TOPICS = {
     "restock": r"입고|restock|back in stock",
     "sold": r"판매|취급|\bsell|\bcarry\b",
     "shipped": r"출고|발송|배송 ?중|출발|shipped|dispatched|on (its|the) way|in transit",
+    "made": r"제작|생산|production|being made|manufactur",
     "delivered": r"도착|받으셨|수령(?!일|인|지| 방법)|배송[이은]? ?(완료|되|됐|될)|delivered|arriv",
     "order": r"주문 ?(내역|기록)|주문[은이] ?(없|있|확인)|no .{0,30}orders?\b|(find|found|have) .{0,20}order",
     "free": r"무료|무상|(수수료|비용|배송비)[는은가이도]? ?없|\bfree\b(?! to)|no (extra )?(charge|fee|cost)",
@@ -40,7 +41,7 @@ _STANCES = {  # the first that fits
 _PLAIN_YES = (
     r"수 ?있(?!지 않)|(?<!불)가능(합|해|하[며고니])|\bcan\b(?!'t| no)"  # whatever else the clause says
 )
-_STATES = {"stock", "sold", "shipped", "free", "order"}  # to mention one is to claim it
+_STATES = {"stock", "sold", "shipped", "made", "free", "order"}  # to mention one is to claim it
 _CONDITION = r"이내|안에|경우|[라다으시되이하나]면|한해|에서만|전[에인]|출고된|상품은|날부터|\b(if|within|only|before|once|when|after|unless|for orders)\b"
 _HELP = r"정보|도와|도움|안내|연락|contact|help|assist|information|reach out"  # "we can help" is no yes
 _COURTESY = (

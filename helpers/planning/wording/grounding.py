@@ -37,6 +37,8 @@ _ROLES = {
     "count": {"ordered": "주문|order|in all", "stock": "재고|남|left|stock|remain|available"},
 }
 
+_STILL_TO_COME = r"예정(입|이에|이며)|될 것|\bwill\b|\bis (due|scheduled|expected)"
+
 
 @dataclass(frozen=True)
 class _Use:
@@ -93,6 +95,15 @@ def wrong_figures(draft: str, facts: Sequence[Fact]) -> list[str]:
         say("run.caught_misplaced" if use.key in keys else "run.caught_figure", figure=use.text)
         for use in _uses(draft)
         if not any(use.fits(source) for source in sources)
+    ]
+    promised = (c for line in sentences(draft) for c in clauses(line) if re.search(_STILL_TO_COME, plain(c)))
+    wrong += [
+        say("run.caught_past", figure=use.text)
+        for clause in promised
+        for use in _uses(clause)
+        if isinstance(day := use.key[1], tuple)
+        and day < (TODAY.month, TODAY.day)
+        and not use.roles & {"received", "ordered"}
     ]
     known = " ".join(f"{fact.words} {fact.background}" for fact in facts)
     strangers = [colour for colour in mentions.colours(draft) if colour not in mentions.colours(known)]
