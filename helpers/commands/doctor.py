@@ -11,7 +11,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from ..base.errors import CourseError, ReplyError, SetupError, in_words
 from ..base.messages import say
@@ -112,7 +112,8 @@ def check_engine() -> str:
     if not llm.answering.live:
         return f"{llm.engine}; {llm.source}"
     # The model is asked for something else and is not shown the schema, so only enforcement gets this word.
-    schema = create_model("Ready", ready=(Literal["fenced", "bounded"], ...))
+    word: Any = Literal["fenced", "bounded"]
+    schema = create_model("Ready", ready=(word, ...))
     try:
         with scope(unprompted=True):
             ask(llm, "Are you ready? Answer yes or no.", schema)

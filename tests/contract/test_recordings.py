@@ -21,11 +21,12 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "recording_v1"
 WRITER = """
 import os, sys
 from helpers.engines.base import Call
+from helpers.engines.practice.engine import PracticeEngine
 from helpers.engines.replay.recordings import Recordings
 
 for turn in range(int(sys.argv[2])):
     reply = {"writer": os.getpid(), "turn": turn, "text": "가" * int(sys.argv[3])}
-    Recordings(sys.argv[1]).save(Call("m", {}), reply, "local", str)
+    Recordings(sys.argv[1]).save(Call("m", {}), reply, PracticeEngine())
 """
 
 

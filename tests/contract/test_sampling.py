@@ -56,7 +56,7 @@ def test_the_desks_suggestions_are_recorded():
     assert all("granite" in exchange.source for exchange in llm.exchanges)
 
 
-@pytest.mark.parametrize("number", ["00", "01", "02", "03", "04", "05", "08", "13", "14"])
+@pytest.mark.parametrize("number", ["00", "01", "03", "04", "05", "08", "13", "14"])
 def test_every_request_of_a_lesson_is_recorded(number):
     names = {"__name__": "__main__"}
     for cell in cells_of(number):

@@ -81,7 +81,7 @@ def test_a_retry_a_stale_proposal_and_a_parcel_that_left_change_nothing():
 
 def test_nothing_of_the_shop_reaches_another_domains_requests_or_screen():
     names = run_lesson("14")
-    names["WORKERS"]["guide"] = lambda task, ctx: answer_from([Fact("kb", "See KB-12.")], task, ctx)
+    names["WORKERS"]["account"] = lambda task, ctx: answer_from([Fact("kb", "See KB-12.")], task, ctx)
     panel = desk(question=names["question"], **names["parts"])
     panel.send.click()
     panel.wait(30)

@@ -12,7 +12,14 @@ from helpers.course.lessons.source import lessons
 from tests.support.lessons import cells_of, run_cell
 
 # Mutants that are still right answers: the text that was dropped or swapped.
-HARMLESS = {}
+HARMLESS = {
+    "01b": ["'주문조회'"],
+    "04a": ["-return '오늘은"],
+    "04b": ["-return ctx.shop", "-ctx.customer"],  # the worker that is given
+    "08a": ["strict=True"],
+    "08b": ["max(1, len(tasks))"],
+    "14b": ["'search'", "'loan'"],
+}
 
 
 def mutants(code):
@@ -49,7 +56,7 @@ def test_no_wrong_mutant_passes(number, monkeypatch):
                 passed.append(f"{cell.id} {label}")
         if "raises" not in cell.flags:
             run_cell(cell.versions.get("solution", cell.versions["code"]), names)
-    assert passed == []
+    assert not passed, "\n".join(passed)
 
 
 def test_an_endless_loop_that_prints_gets_a_verdict(capsys):

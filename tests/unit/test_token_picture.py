@@ -83,8 +83,8 @@ def test_the_recordings_replay_and_draw_with_no_missing_glyph(arm, language, mon
     llm = recorded("tokens")
     picture = token_picture(PICTURED[0], llm, arm=arm)
     assert "".join(piece.text for piece in picture.pieces) == llm.last.text
-    assert bool(picture.blocked) == (arm != "prompt")
-    assert "SmolLM2" in picture._repr_mimebundle_()["text/plain"]
+    assert bool(picture.blocked) == (arm == "enum")
+    assert "granite" in picture._repr_mimebundle_()["text/plain"]
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

@@ -81,7 +81,7 @@ def score_answers(
         )
 
     trials = [trial(case) for case in cases]
-    options = {
+    options: dict[str, Any] = {
         "concurrency": concurrency,
         "max_requests": max_requests,
         "fresh": fresh,

@@ -18,10 +18,10 @@ class Answers(Report):
     """Start with `.passed` of `.total`; then `.failures()`."""
 
     def __init__(self, batch: Batch, cases: Sequence[Case], right_plans: bool) -> None:
-        rows = []
+        rows: list[dict[str, Any]] = []
         for case, result in zip(cases, batch.results, strict=True):
             if result.status != "missing":
-                got = (
+                got: dict[str, Any] = (
                     result.outcome
                     if result.status == "ok"
                     else {"tasks": [], "reply": "", "wording": "", "draft": ""}

@@ -63,7 +63,8 @@ class Experiment(Displayable):
     def run(self, llm: LLM | None = None, *, inquiries: Any = None, **options: Any) -> Any:
         """`compare` on this experiment. It takes the same options, such as dry_run=True."""
         chosen = self.inquiries if inquiries is None else inquiries
-        return compare(self.variants, chosen, llm, **{"measure": self.measure} | options)
+        options.setdefault("measure", self.measure)
+        return compare(self.variants, chosen, llm, **options)
 
     def card(self) -> Card:
         diff = request_diff(*self.variants.values())

@@ -34,7 +34,7 @@ class _Absent(Engine):
         self.temperature, self.address = saved["temperature"], saved["server"]
 
     def identity(self) -> list[Any]:
-        return self._identity
+        return list(self._identity)
 
     def describe(self, model: str) -> str:
         return say("engine.by_host", model=model, address=self.address)

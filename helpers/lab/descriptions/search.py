@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from gepa import EvaluationBatch, optimize
+from gepa.api import optimize
+from gepa.core.adapter import EvaluationBatch
 from pydantic import create_model
 
 from ...base.checks import is_enum, is_model

@@ -55,7 +55,7 @@ class EvidenceResult(Report):
                 }
                 rows.append(row := which | score(run, case) | cost_columns(result, batch))
                 self._runs[result.variant, case.id, result.repeat] = run
-                self._called[result.variant].setdefault(case.id, {})[result.repeat] = row["validated"]
+                self._called[result.variant].setdefault(case.id, {})[result.repeat] = bool(row["validated"])
         super().__init__(batch, rows)
         self.contrasts = [ArmContrast(contrast) for contrast in contrasts(self._called)]
 

@@ -36,7 +36,7 @@ def measure_fence(
     given, llm = as_inquiries(inquiries), current(llm)
     max_tokens = whole_number("max_tokens", max_tokens, 1)
     if not llm.real:
-        return FenceResult(Batch((), 0, (), llm.answering), {}, max_tokens)
+        return FenceResult(Batch((), 0, (llm,), llm.answering), {}, max_tokens)
 
     by_text = {inquiry.text: inquiry for inquiry in given}  # asked twice, an inquiry is still one case
     specs = {arm: [*wording(arm), max_tokens] for arm in ARMS}

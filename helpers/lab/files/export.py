@@ -83,7 +83,7 @@ def _csv(rows: Rows) -> bytes:
 
 def _spilt(row: Mapping[str, Any]) -> dict[str, Any]:
     """Text that is too long for a cell goes on in "name (2)" and so on."""
-    cells = {}
+    cells: dict[Any, Any] = {}
     for name, value in zip(*_grid([row]), strict=True):
         long = isinstance(value, str) and len(_escaped(value)) > _LONGEST_CELL
         step = _LONGEST_CELL // (1 if long and _escaped(value) == value else 7)

@@ -71,7 +71,7 @@ def _rows(page: Any, last_column: int | None) -> Iterator[Row]:
     page.reset_dimensions()  # some programs declare every sheet to be one cell
     every = enumerate(pairwise(chain([None], page.iter_rows(values_only=True, max_col=last_column))), 1)
     # For rows that the file does not have, openpyxl gives one object again and again: up to a million times.
-    rows = ((number, row) for number, (before, row) in every if row is not before)
+    rows: Iterator[Any] = ((number, row) for number, (before, row) in every if row is not before)
     while True:
         with _readable():
             row = next(rows, None)

@@ -145,7 +145,7 @@ class Batch:
         if older := len(rounds) - rounds.count(max(rounds, default=0)):
             notes.append(say("trials.older", count=older))
         for llm in dict.fromkeys(self.llms):
-            own = [result for result, to in zip(self.results, self.llms, strict=True) if to is llm]
+            own = [result for result, to in zip(self.results, self.llms, strict=False) if to is llm]
             if len(versions := sorted({result.model_version for result in own} - {""})) > 1:
                 notes.append(say("trials.versions", versions=", ".join(versions)))
             here = llm.answering.address

@@ -31,13 +31,15 @@ def schema_from(saved: Json) -> type[BaseModel]:
     def named(node: Json) -> Any:
         title, doc = node.get("title", "Plan"), node.get("description")
         if "enum" in node:
-            choices: Any = enum.Enum(
-                title, {f"V{n}": value for n, value in enumerate(node["enum"], 1)}, type=type(node["enum"][0])
-            )  # type: ignore[misc]
+            make: Any = enum.Enum
+            choices = make(
+                title, {f"V{n}": v for n, v in enumerate(node["enum"], 1)}, type=type(node["enum"][0])
+            )
             choices.__doc__ = doc
             return choices
         if "properties" not in node:
-            return create_model(title, __base__=RootModel[annotation(node)], __doc__=doc)  # type: ignore[misc]
+            root: Any = RootModel
+            return create_model(title, __base__=root[annotation(node)], __doc__=doc)
         optional = {
             name: {}
             if name in node.get("required", ()) or "default" in inner

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import Field, create_model
 
 from ...engines import LLM
 from ...engines.scope import scope
@@ -69,7 +69,7 @@ def _prompt(facts: Sequence[Fact], question: str, instruction: str = "") -> str:
     return "\n".join(lines)
 
 
-def _shape(name: str, text: str, ids: str, facts: Sequence[Fact]) -> type[BaseModel]:
+def _shape(name: str, text: str, ids: str, facts: Sequence[Fact]) -> type[Any]:
     # The ids are fenced on the wire alone. If a server lets another through, code can then name it.
     fenced = Annotated[str, Field(json_schema_extra={"enum": [fact.id for fact in facts]})]
     cited = Field(json_schema_extra={"minItems": 1, "maxItems": min(2, len(facts))})
