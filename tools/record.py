@@ -25,7 +25,7 @@ from helpers.lab.fence.arms import ARMS
 from helpers.ui.desk import SUGGESTED
 
 from .cells import run_cell
-from .study import run_study
+from .study import run_again, run_study
 
 AT_ONCE = 4
 FENCE_INQUIRIES = 33  # the shortest start of the set in which 30 inquiries need a task
@@ -57,7 +57,7 @@ def descriptions(llm: LLM) -> bool:
 
 
 def study(llm: LLM) -> bool:
-    return bool(run_study(llm, concurrency=AT_ONCE).complete)
+    return all(run(llm, concurrency=AT_ONCE).complete for run in (run_study, run_again))
 
 
 def evidence(llm: LLM) -> bool:

@@ -15,6 +15,14 @@ def run_study(llm: LLM, chosen: tuple[str, ...] = (), **options: Any) -> Any:
     return helpers.compare(variants, helpers.load_inquiries().half("test"), llm, measure="correct", **options)
 
 
+def run_again(llm: LLM, **options: Any) -> Any:
+    """The baseline against itself, on half of the inquiries."""
+    twice = dict.fromkeys(["chapter", "chapter again"], helpers.Plan)
+    return helpers.compare(
+        twice, helpers.load_inquiries().half("test")[:63], llm, measure="correct", **options
+    )
+
+
 def table(llm: LLM) -> str:
     """One row for each arm. On a live model the pairs reuse the trials of the whole run."""
     whole = run_study(llm)
@@ -23,8 +31,7 @@ def table(llm: LLM) -> str:
     pairs = {
         name: run_study(llm, (against, name)).contrasts[0] for name, (_, against) in arms().items() if against
     }
-    tested = [name for name, pair in pairs.items() if not pair.control]
-    corrected = dict(zip(tested, holm([pairs[name].p_value for name in tested]), strict=True))
+    corrected = dict(zip(pairs, holm([pair.p_value for pair in pairs.values()]), strict=True))
     lines = [
         "| Arm | Correct (95% interval) | Tasks | Tokens | Against | Gap in points (95% interval) | Holm |",
         "|---" * 7 + "|",
@@ -48,9 +55,9 @@ def main() -> None:
     given = parser.parse_args()
     try:
         llm = helpers.recorded("study") if given.recorded else helpers.connect(temperature=0)
-        print(run_study(llm, dry_run=True), flush=True)
+        print(run_study(llm, dry_run=True), run_again(llm, dry_run=True), sep="\n", flush=True)
         if not given.dry_run:
-            print(table(llm))
+            print(table(llm), run_again(llm).changed(limit=0), sep="\n")
     except helpers.CourseError as error:
         sys.exit(str(error))
 

@@ -30,7 +30,6 @@ def arms() -> dict[str, tuple[Variant, str]]:
     korean = revise(Plan, enum_doc=KOREAN)
     return {
         BASELINE: (Variant(Plan), ""),
-        "chapter again": (Variant(Plan), BASELINE),
         "no descriptions": (Variant(revise(Plan, no_descriptions=True)), BASELINE),
         "paraphrase": (Variant(revise(Plan, descriptions=PARAPHRASE)), BASELINE),
         "one task": (Variant(reword(Plan, "tasks", ONE_TASK)), BASELINE),

@@ -1,0 +1,41 @@
+"""What the manual and lessons 06, 11 and 12 report is what the recordings hold."""
+
+from helpers import TUNED_PLANNER, recorded, request_diff
+from helpers.base.paths import COURSE
+from helpers.lab.descriptions.study import arms
+from helpers.lab.variants import tuned
+from tests.support.lessons import run_lesson
+from tools.study import table
+
+MANUAL = (COURSE / "docs" / "study.md").read_text(encoding="utf-8")
+
+
+def test_each_arm_differs_in_one_thing():
+    counts = {
+        name: len(request_diff(arms()[against][0], variant).changes)
+        for name, (variant, against) in arms().items()
+        if against
+    }
+    # Three descriptions are removed or reworded together, and moving a text changes two places.
+    assert counts == dict.fromkeys(counts, 1) | {"no descriptions": 3, "paraphrase": 3, "in system": 2}
+
+
+def test_the_manual_publishes_every_arm():
+    assert table(recorded("study")) in MANUAL
+
+
+def test_lesson_11_builds_the_tuned_planner_and_it_reaches_sixty_percent_untouched():
+    names = run_lesson("11")
+    assert request_diff(names["mine"], TUNED_PLANNER).same and names["NEEDS"] == tuned.NEEDS
+    right = names["confirmed"].values("tuned")
+    assert sum(right) / len(right) >= 0.6 and f"{sum(right):.0f}/126" in MANUAL
+    assert all(" | ".join(map(str, list(row.values())[1:])) in MANUAL for row in names["rows"])
+
+
+def test_lesson_12s_table():
+    table = run_lesson("12")["table"]
+    assert [(row["conditional"], row["plain"]) for row in table] == [
+        ("3/8", "3/4"),
+        ("6/8", "3/4"),
+        ("1/8", "3/4"),
+    ]
