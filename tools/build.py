@@ -1,4 +1,4 @@
-"""Build the notebooks from lessons/ and run them on the practice engine: python -m tools.build [NN ...]"""
+"""Build the notebooks from lessons/ and run them with no live model: python -m tools.build [NN ...]"""
 
 import os
 import sys

@@ -38,10 +38,7 @@ def test_a_wrong_answer_is_told_why(exercise, old, new, reason):
 
 def test_the_prose_and_the_manual_report_the_recording_as_it_is():
     names = run_lesson("06", until="chart")
-    result = names["result"]
-    found = [(round(c.difference, 1), round(c.p_value, 3), len(c.pairs)) for c in result.contrasts]
-    assert found == [(-12.8, 0.278, 30), (7.1, 0.559, 30)]
-    assert result.complete and result.verdict.startswith("Cannot tell")
-    assert sum("MAX_TOKENS" in row["error"] for row in result.rows()) == 15
+    found = [(round(c.difference, 2), c.found) for c in names["result"].contrasts]
+    assert found == [(0.13, True), (0.02, False)] and "39 of 63" in str(names["noise"].changed())
     with pytest.raises(CourseError, match="not in the recordings"):
-        compare({"A": Plan, "B": reword(Plan, "instruction", "mine")}, names["inquiries"], names["smol"])
+        compare({"A": Plan, "B": reword(Plan, "instruction", "mine")}, names["inquiries"], names["granite"])

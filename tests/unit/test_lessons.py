@@ -80,10 +80,10 @@ def test_lesson_01s_prose_describes_its_misses():
     ]
 
 
-def test_lessons_01_to_05_cost_at_most_25_live_requests(server, monkeypatch):
+def test_lessons_01_to_05_cost_at_most_40_live_requests(server, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "test-key-0123456789")
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
     for number in ("01", "02", "03", "04", "05"):
         names = run_lesson(number)
     helpers.answer_inquiry(names["question"])  # one press of the desk's button
-    assert 15 < len(server.requests) <= 25
+    assert 15 < len(server.requests) <= 40

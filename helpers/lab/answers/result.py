@@ -29,7 +29,13 @@ class Answers(Report):
                 faults = case.judge(got["reply"], got.get("ticket", False))
                 which = {"part": case.part, "customer": case.customer, "inquiry": case.inquiry}
                 judged = {"passed": not any(faults.values()), **faults}
-                rows.append(which | got | judged | {"error": result.error} | cost_columns(result, batch))
+                rows.append(
+                    which
+                    | got
+                    | judged
+                    | {"error": result.error, "requests": result.requests}
+                    | cost_columns(result, batch)
+                )
         super().__init__(batch, rows)
         self.passed, self.total = sum(row["passed"] for row in rows), len(rows)
         self._title = say("answers.right_plans" if right_plans else "answers.own_plans")
