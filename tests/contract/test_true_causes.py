@@ -76,8 +76,10 @@ def test_the_doctor_notices_a_schema_that_is_not_enforced(server, monkeypatch):
 def test_a_stale_certificate_setting_stops_only_an_engine_that_needs_it(server, name, monkeypatch, tmp_path):
     monkeypatch.setenv(name, str(tmp_path / "gone" / "file"))
     assert make_plan(QUESTION, connect("practice")).tasks and make_plan(QUESTION, local(server)).tasks
+    llm = connect("local", base_url=server.url.replace("http", "https") + "/v1", model="m")
+    llm.answering.here = False  # a server on this computer is reached without these settings
     with pytest.raises(CourseError, match=name):
-        make_plan(QUESTION, connect("local", base_url=server.url.replace("http", "https") + "/v1", model="m"))
+        make_plan(QUESTION, llm)
 
 
 def closed(schema):

@@ -29,7 +29,11 @@ STOCK = task("재고확인")
             ["재고확인", "반품접수"],
             "done",
         ),
-        ([{"tasks": [task("교환접수"), task("교환접수", "또")]}], ["교환접수"], "done"),
+        (
+            [{"tasks": [task("교환접수"), task("교환접수", "또")]}, decision("go_on")],
+            ["주문조회", "교환접수"],
+            "done",
+        ),
         ([{"tasks": [STOCK]}, decision("new_tasks", STOCK)], ["재고확인"], "no_change"),
         ([{"tasks": [STOCK, task("교환접수")]}, decision("give_up")], ["재고확인"], "give_up"),
         ([{"tasks": [STOCK, task("교환접수")]}, decision("ask_customer")], ["재고확인"], "ask_customer"),

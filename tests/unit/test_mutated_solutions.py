@@ -16,6 +16,9 @@ HARMLESS = {
     "01b": ["'주문조회'"],
     "04a": ["-return '오늘은"],
     "04b": ["-return ctx.shop", "-ctx.customer"],  # the worker that is given
+    "07b": ["-r.text"],
+    "07c": ["-number", "-'depends_on_previous'", "-task.instruction"],  # how a problem is described
+    "11a": ["-1"],
     "08a": ["strict=True"],
     "08b": ["max(1, len(tasks))"],
     "14b": ["'search'", "'loan'"],
