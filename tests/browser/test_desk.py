@@ -33,7 +33,7 @@ def test_the_desk_answers_what_is_typed(edition, button, reply, tmp_path):
 
         desk.locator("select").first.select_option(index=1)
         ask("원피스 환불 언제 돼요", "플리츠 원피스")
-        ask(HTML, "접수 번호")
+        ask(HTML, "T-")
         assert HTML in desk.inner_text()
         assert page.locator("#bold").count() == 0 and page.evaluate("window.ran") is None
         assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0

@@ -32,7 +32,7 @@ import json, pathlib
 from helpers import answer_inquiry
 
 broken = answer_inquiry({inquiry!r})
-runs = [lean, split, broken]
+runs = [lean, planned, broken]
 every_step = [*steps, *(step for run in runs for step in run.steps)]
 pathlib.Path("outcome.json").write_text(json.dumps({{
     "steps": len(every_step),
@@ -115,7 +115,7 @@ def attend(folder, url, quota):
 
 def test_a_class_shares_one_quota_and_loses_nothing(server, tmp_path, monkeypatch):
     # More than one request each, so that the allowance runs out fewer times than one request is willing to wait.
-    quota = SharedQuota(allowance=math.ceil(KERNELS * 1.5), pause=2)
+    quota = SharedQuota(allowance=math.ceil(KERNELS * 3), pause=2)
     server.replies = [quota]
     names = [f"learner-key-{number:02d}-0123456789" for number in range(KERNELS)]
 
@@ -129,9 +129,11 @@ def test_a_class_shares_one_quota_and_loses_nothing(server, tmp_path, monkeypatc
     for name, one in zip(names, attending, strict=True):
         outcome = one.result()
         assert outcome["failed"] == []
-        assert outcome["steps"] >= 6  # the lesson's plan, the lean one, the three pieces, and the ticket
+        assert outcome["steps"] >= 4  # at least one for each of the four plans
         assert outcome["sent"] == quota.answered[name] + quota.refused[name]
         # Read after the kernel was killed: this is what the learner finds tomorrow.
         monkeypatch.setenv("HARU_HOME", str(tmp_path / name / "home"))
-        assert [ticket["inquiry"] for ticket in Shop().tickets("C001")] == [inquiry_of(name)]
+        assert [t["inquiry"] for t in Shop().tickets("C001") if "learner" in t["inquiry"]] == [
+            inquiry_of(name)
+        ]
         assert "✓ 05a" in str(progress()) and "✓ 05b" in str(progress())

@@ -72,7 +72,7 @@ def test_the_package_lays_out_a_course_that_runs(route, used_checkout, tmp_path)
 
     course = tmp_path / "내 강의"
     run(python.with_name("haru"), "start", course, "--copy-only", cwd=tmp_path)
-    assert len(list(course.rglob("*.ipynb"))) == 44
+    assert len(list(course.rglob("*.ipynb"))) == 60
     assert run(python, "-c", "import helpers; print(helpers.__file__)", cwd=course).startswith(site)
     for folder in ("notebooks", "notebooks/ko/solutions"):
         run(python, "-c", RUN_05, cwd=course / folder)
