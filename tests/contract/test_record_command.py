@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers import connect, make_plan
 from helpers.commands.record import command as record
+from helpers.commands.record.counting import count_requests
 from helpers.engines.replay.recordings import Recordings
 from tests.support.chat import PLAN
 from tests.support.server import KEY, gemini_reply, quota_error
@@ -47,7 +48,7 @@ def contents(folder):
 
 @slow
 def test_every_edition_is_recorded_once_and_the_course_is_untouched(course, server, tmp_path, capsys):
-    saves = "from helpers.paths import home\nhome().mkdir()"
+    saves = "from helpers.base.paths import home\nhome().mkdir()"
     lesson(course, "04_worker_mapping", "make_plan('하나')", saves, "make_plan('연습', connect('practice'))")
     lesson(
         course, "ko/04_worker_mapping", "make_plan('하나')", saves, "make_plan('연습', connect('practice'))"
@@ -67,7 +68,7 @@ def test_nothing_is_sent_or_written_without_a_yes(course, server, monkeypatch, c
     monkeypatch.setattr("builtins.input", lambda prompt: "")
     assert record.run(course / "class") == 1
     assert "Nothing was sent" in capsys.readouterr().out
-    assert record.count_requests() == {"04_worker_mapping": 2}
+    assert count_requests() == {"04_worker_mapping": 2}
     assert not server.requests and not (course / "class").exists()
 
 
