@@ -61,7 +61,7 @@ def copyable(title: str, source: str) -> str:
 _GUARD = """
 if (!window.haruGuard) {
   window.haruGuard = true;
-  addEventListener('click', event => {
+  window.addEventListener('click', event => {
     const note = event.target.closest?.('.haru-upload')?.closest('.widget-vbox').querySelector('.haru-too-large');
     if (!note) return;
     const inputs = HTMLInputElement.prototype;
