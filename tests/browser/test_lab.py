@@ -77,7 +77,7 @@ def test_edit_upload_run_stop_resume_export(tmp_path, server):
         press("Run")
         expect(output).to_contain_text("No request needs to go to a server")
         assert len(server.requests) == 36
-        expect(output.locator("img")).to_be_visible()
+        expect(output.locator("img[alt]")).to_be_visible()
         expect(output.get_by_role("cell", name=MARKUP)).to_have_count(
             2
         )  # in the file's card and beside its plans
