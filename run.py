@@ -4,6 +4,7 @@
 python run.py                    open lesson 00
 python run.py start --lang ko    open the Korean edition
 python run.py test               run the tests
+python run.py site DIR           build the course as a site that runs in a browser
 python run.py --help             the other commands
 """
 

@@ -26,7 +26,7 @@ def _parser() -> argparse.ArgumentParser:
     def words(key: str) -> str:
         return " / ".join(say(f"cli.{key}", in_language=name) for name in shown)
 
-    parser = argparse.ArgumentParser(prog="haru", description=words("about"))
+    parser = argparse.ArgumentParser(prog="haru", description=words("about"), epilog=words("more"))
     commands = parser.add_subparsers(dest="command", required=True)
 
     start = commands.add_parser("start", help=words("start"), epilog=words("start_more"), allow_abbrev=False)

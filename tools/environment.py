@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-_PRESENT = (
-    "import sys; from importlib.util import find_spec as f; "
-    "sys.exit(not all(map(f, 'helpers google.genai pydantic jupyterlab ipykernel ipywidgets pandas matplotlib charset_normalizer lazy_loader gepa'.split())))"
+_FIND = "import sys; from importlib.util import find_spec as f; sys.exit(not all(map(f, '{}'.split())))"
+_PRESENT = _FIND.format(
+    "helpers google.genai pydantic jupyterlab ipykernel ipywidgets pandas matplotlib charset_normalizer lazy_loader gepa"
 )
 _SITE = "import os, sys, sysconfig; print(os.path.relpath(sysconfig.get_path('purelib'), sys.prefix))"
 
@@ -23,9 +23,11 @@ def python_in(venv: Path, platform: str = sys.platform) -> Path:
 
 
 class Environment:
+    name, probe = ".venv", _PRESENT
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.venv = root / ".venv"
+        self.venv = root / self.name
         self.python = python_in(self.venv)
 
     def ensure(self, requirements: str) -> None:
@@ -34,18 +36,18 @@ class Environment:
         wanted = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest().encode()
         try:
             was_done = done.is_file() and done.read_bytes() == wanted
-            if was_done and not unfinished.exists() and self._runs("-c", _PRESENT):
+            if was_done and not unfinished.exists() and self._runs("-c", self.probe):
                 return
             self._create()
             self._link_helpers()
             # A pip that was killed leaves packages that look installed and lack files.
-            damaged = unfinished.exists() or (done.is_file() and not self._runs("-c", _PRESENT))
+            damaged = unfinished.exists() or (done.is_file() and not self._runs("-c", self.probe))
             unfinished.touch()
             print(
-                "Installing into .venv. The first time takes a few minutes. / 설치 중입니다. 처음에는 몇 분 걸립니다."
+                f"Installing into {self.name}. The first time takes a few minutes. / 설치 중입니다. 처음에는 몇 분 걸립니다."
             )
             self._install(requirements, *(["--force-reinstall"] if damaged else []))
-            if not self._runs("-c", _PRESENT):
+            if not self._runs("-c", self.probe):
                 self._install(requirements, "--force-reinstall")
             done.write_bytes(wanted)
             unfinished.unlink()
@@ -122,3 +124,12 @@ class Environment:
             "설치를 마치지 못했습니다. 네트워크를 확인하고 같은 명령을 다시 실행해 주세요. "
             "경로가 너무 길다고 나오면 강의 폴더를 C:\\haru처럼 짧은 곳으로 옮겨 주세요."
         )
+
+
+class SiteEnvironment(Environment):
+    """Apart from the learner's, where JupyterLab would try to load JupyterLite's extensions."""
+
+    name, probe = (
+        ".venv-site",
+        _FIND.format("helpers mkdocs material jupyterlite_core jupyterlite_pyodide_kernel"),
+    )

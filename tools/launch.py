@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .environment import Environment, SetupFailed
+from .environment import Environment, SetupFailed, SiteEnvironment
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -17,10 +17,10 @@ def main(words: list[str]) -> int:
             stream.reconfigure(
                 errors="replace", line_buffering=True
             )  # a console that has no Hangul must not crash
-    testing = words[:1] == ["test"]
-    environment = Environment(ROOT)
+    testing, publishing = words[:1] == ["test"], words[:1] == ["site"]
+    environment = SiteEnvironment(ROOT) if publishing else Environment(ROOT)
     try:
-        environment.ensure("requirements-test.txt" if testing else "requirements.txt")
+        environment.ensure(f"requirements-{words[0]}.txt" if testing or publishing else "requirements.txt")
     except SetupFailed as error:
         print(error, file=sys.stderr)
         return 1
@@ -31,6 +31,10 @@ def main(words: list[str]) -> int:
         return 130
     if testing:
         return _wait([str(environment.python), "-m", "pytest", *pytest_options(words[1:])], ROOT)
+    if publishing:
+        return _wait(
+            [str(environment.python), "-I", "-X", "utf8", "-m", "tools.site", *words[1:]], Path.cwd()
+        )
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words = ["start", *words]
     return _wait([str(environment.python), "-m", "helpers.cli", *words], Path.cwd())

@@ -26,9 +26,9 @@ def pairs() -> dict[str, tuple[str, str]]:
     for path in sorted((COURSE / "helpers" / "base" / "messages").glob("*.toml")):
         for key, texts in catalogue(path.stem).items():
             found[f"{path.stem}.{key}"] = (texts["en"], texts.get("ko", ""))
-    for name in ("README", "docs/workshops"):
-        english, korean = ((COURSE / f"{name}{end}").read_text(encoding="utf-8") for end in (".md", ".ko.md"))
-        found[f"{name}.md"] = (english, korean)
+    for twin in (COURSE / "README.ko.md", *sorted((COURSE / "docs").glob("*.ko.md"))):
+        name = twin.relative_to(COURSE).as_posix().replace(".ko.md", ".md")
+        found[name] = ((COURSE / name).read_text(encoding="utf-8"), twin.read_text(encoding="utf-8"))
     return found
 
 

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from matplotlib.patches import FancyBboxPatch, Patch
-
 from ..base.cards import Chart
-from ..base.charts import BLUE, GREEN, GREY, ORANGE, figure, finished
+from ..base.charts import BLUE, GREEN, GREY, ORANGE, chart
 from ..base.errors import InputError
 from ..base.messages import say
 from .requests import is_forced
@@ -20,7 +18,10 @@ def draw(runs: Sequence[Trace]) -> Chart:
     if not all(isinstance(run, Trace) for run in runs):
         raise InputError(say("agent.not_a_run"))
     columns = max(4, *(len(run.turns) for run in runs))
-    with figure(min(2.6 + 1.3 * columns, 16), 1.25 + 0.85 * len(runs)) as drawn:
+
+    def paint(drawn: Any) -> None:
+        from matplotlib.patches import Patch
+
         axes = drawn.add_subplot()
         for row, run in enumerate(runs):
             _row(axes, row, run)
@@ -37,16 +38,19 @@ def draw(runs: Sequence[Trace]) -> Chart:
         axes.legend(
             handles=key, loc="upper left", bbox_to_anchor=(0, 0), ncols=3, frameon=False, fontsize=9.5
         )
-        sources = "; ".join(dict.fromkeys(run.source for run in runs))
-        lines = [
-            f"{label(run)}: {' → '.join(_names(turn, ' + ') for turn in run.turns)} "
-            f"({say(f'agent.ended_{run.ended}')})"
-            for run in runs
-        ]
-        return finished(drawn, "\n".join(lines), sources)
+
+    sources = "; ".join(dict.fromkeys(run.source for run in runs))
+    lines = [
+        f"{label(run)}: {' → '.join(_names(turn, ' + ') for turn in run.turns)} "
+        f"({say(f'agent.ended_{run.ended}')})"
+        for run in runs
+    ]
+    return chart(paint, (min(2.6 + 1.3 * columns, 16), 1.25 + 0.85 * len(runs)), "\n".join(lines), sources)
 
 
 def _row(axes: Any, row: int, run: Trace) -> None:
+    from matplotlib.patches import FancyBboxPatch
+
     for number, turn in enumerate(run.turns, 1):
         forced = number <= len(run.requests) and is_forced(run.requests[number - 1])
         box = FancyBboxPatch(

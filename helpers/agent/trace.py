@@ -1,6 +1,7 @@
 """An agent's run: its trace, and how that looks."""
 
 from ..base.cards import Card, Chart, Displayable
+from .picture import draw
 from .turns import Trace
 from .views import run_card
 
@@ -11,8 +12,6 @@ class AgentRun(Displayable, Trace):
 
     def picture(self, *others: "AgentRun") -> Chart:
         """This run's turns as a row of boxes, with a row for each of the others under it."""
-        from .picture import draw
-
         return draw([self, *others])
 
     def __repr__(self) -> str:

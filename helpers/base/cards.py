@@ -69,6 +69,25 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Chips:
+    """Scraps of text in a row of tinted boxes."""
+
+    chips: Sequence[tuple[str, Tone]]
+
+    def html(self) -> str:
+        look = "display:inline-block;margin:2px;padding:1px 5px;border:1px solid"
+        boxes = (
+            f'<span style="{look} {_TONES[tone]};background-color:{_TONES[tone]}'
+            f'{"18" if tone == "plain" else "66"}">{_html(text)}</span>'
+            for text, tone in self.chips
+        )
+        return f'<div style="margin:6px 0">{"".join(boxes)}</div>'
+
+    def text(self) -> str:
+        return " ".join(text for text, _ in self.chips)
+
+
+@dataclass(frozen=True)
 class Folded:
     """Detail that opens on a click."""
 
@@ -85,10 +104,12 @@ class Folded:
 
 @dataclass(frozen=True, repr=False)
 class Chart:
-    png: bytes
+    png: bytes  # empty where nothing can draw
     alt: str  # what the picture says, for plain text and screen readers
 
     def html(self) -> str:
+        if not self.png:
+            return Card("", [Text(self.alt)]).html()
         data = base64.b64encode(self.png).decode()
         return f'<img style="max-width:100%" alt="{escape(self.alt)}" src="data:image/png;base64,{data}">'
 
@@ -98,7 +119,8 @@ class Chart:
     __repr__ = text
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return {"image/png": base64.b64encode(self.png).decode(), "text/plain": self.alt}
+        shown = {"image/png": base64.b64encode(self.png).decode()} if self.png else {"text/html": self.html()}
+        return shown | {"text/plain": self.alt}
 
 
 class Displayable:
@@ -144,7 +166,7 @@ class Card(Displayable):
     __repr__ = text
 
 
-Block = Text | Code | Table | Folded | Chart | Card
+Block = Text | Code | Table | Chips | Folded | Chart | Card
 
 
 def page(title: str, blocks: Sequence[Block]) -> str:

@@ -6,8 +6,9 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from .errors import InputError
+from .errors import InputError, SetupError
 from .messages import say
+from .runtime import IN_BROWSER
 
 MAX_CHARACTERS = 4000
 
@@ -50,3 +51,8 @@ def clean_inquiry(question: object) -> str:
     if len(text) > MAX_CHARACTERS:
         raise InputError(say("core.inquiry_long", length=len(text), limit=MAX_CHARACTERS))
     return text
+
+
+def not_in_browser(what: str) -> None:
+    if IN_BROWSER:
+        raise SetupError(say("core.not_in_browser", what=what))

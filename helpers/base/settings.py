@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import SetupError
+from .runtime import IN_BROWSER
 from .text import decode
 
 KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "HARU_API_KEY")
@@ -34,6 +35,8 @@ _QUOTED = re.compile(rf"[{_QUOTES}](.*?)[{_QUOTES}]\s*(?:#.*)?")
 
 
 def env_file() -> Path | None:
+    if IN_BROWSER:  # a file there would keep a key in the browser's storage
+        return None
     here = Path.cwd()
     for folder in (here, *here.parents):
         # Notepad adds .txt to a name without asking, and Explorer hides that it did.

@@ -1,6 +1,5 @@
 """Waiting: for a quota, for a busy server, and to keep under HARU_RPM. One gate serves all threads."""
 
-import contextvars
 import itertools
 import math
 import random
@@ -13,6 +12,7 @@ from typing import TypeVar
 
 from ..base.errors import CourseError, QuotaError
 from ..base.messages import say
+from ..base.runtime import IN_BROWSER, launch
 from .scope import current_scope, raise_if_stopped
 
 T = TypeVar("T")
@@ -81,11 +81,10 @@ class Gate:
                 show("")
                 self._watching.release()
 
-        if around.sample or not (around.on_wait or _in_notebook()):
+        if IN_BROWSER or around.sample or not (around.on_wait or _in_notebook()):
             yield
             return
-        watcher = threading.Thread(target=contextvars.copy_context().run, args=(watch,), daemon=True)
-        watcher.start()
+        watcher = launch(watch)
         try:
             yield
         finally:
@@ -128,7 +127,7 @@ def _line(message: str, seconds: int) -> str:
 
 
 def _in_notebook() -> bool:
-    return type(sys.stdout).__module__.startswith("ipykernel")
+    return type(sys.stdout).__module__.startswith(("ipykernel", "pyodide_kernel"))
 
 
 def _print_over(line: str) -> None:

@@ -15,6 +15,7 @@ import httpx2
 
 from ..base.errors import EngineError, QuotaError, Refused, SetupError
 from ..base.messages import say
+from ..base.runtime import IN_BROWSER
 from .base import Engine, Json
 from .patience import TryAgain
 
@@ -82,9 +83,8 @@ class RemoteEngine(Engine):
             if self._client is None:
                 # A company proxy cannot reach this laptop's own server.
                 try:
-                    self._client = httpx2.Client(
-                        trust_env=not self.here, verify=self.base_url.startswith("https") or NO_TLS
-                    )
+                    verify = IN_BROWSER or self.base_url.startswith("https") or NO_TLS
+                    self._client = httpx2.Client(trust_env=not self.here, verify=verify)
                 except (ValueError, OSError, ImportError, httpx2.InvalidURL) as error:
                     # ImportError: a SOCKS proxy, without its package. The text may hold a proxy's password.
                     raise SetupError(
@@ -112,9 +112,12 @@ class RemoteEngine(Engine):
                 (base_url or self.base_url) + path,
                 headers=headers | {"content-type": "application/json"},
                 content=content,
-                timeout=httpx2.Timeout(seconds, connect=min(seconds, 10)),
+                # A browser's fetch counts the whole wait for a reply as connecting.
+                timeout=httpx2.Timeout(seconds, connect=seconds if IN_BROWSER else min(seconds, 10)),
             )
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+            if IN_BROWSER:  # which does not tell a page why
+                raise EngineError(say("engine.browser_blocked", address=self.address)) from None
             detail = self.redact(str(error) or type(error).__name__)
             raise EngineError(say(self.unreachable, address=self.address, detail=detail)) from None
         except httpx2.TimeoutException:

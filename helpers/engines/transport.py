@@ -12,6 +12,7 @@ import httpx2
 
 from ..base.errors import CourseError
 from ..base.messages import say
+from ..base.runtime import IN_BROWSER
 from .base import Call, Engine, Exchange, Json
 from .patience import Gate
 from .replay.recordings import Recordings
@@ -44,6 +45,8 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         await request.aread()
+        if IN_BROWSER:
+            return self.handle_request(request)
         stop = Signal(current_scope().stop)
         with scope(stop=stop):
             try:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
-from ..base.checks import value_of
+from ..base.checks import not_in_browser, value_of
 from ..base.errors import Stopped
 from ..engines.scope import Signal, current_scope, raise_if_stopped, scope
 from .schema import TaskType
@@ -26,6 +26,7 @@ def run_together(
     steps: list[Step],
 ) -> None:
     """Do every task, and add those that finish to `steps` in plan order. One that waits sees all earlier steps."""
+    not_in_browser("concurrent=True")
     raise_if_stopped()
     stop = Signal(current_scope().stop)
 

@@ -11,6 +11,7 @@ from IPython.display import display
 from ..base.cards import Card, Text
 from ..base.errors import SetupError, in_words
 from ..base.messages import say
+from ..base.runtime import IN_BROWSER
 from ..engines import LLM, current
 from ..engines.scope import scope
 
@@ -74,7 +75,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         if self.busy:
             return
         self.stopping = stopping
-        if "google.colab" in sys.modules:  # it shows no change that a thread makes
+        if IN_BROWSER or "google.colab" in sys.modules:  # Colab shows no change that a thread makes
             return job()
         self._job = threading.Thread(target=job, daemon=True)
         self._job.start()

@@ -1,14 +1,23 @@
-"""The course's own notebooks, recorded against the stand-in server and replayed in every edition."""
+"""The course's own notebooks, recorded against the stand-in server and replayed in both languages."""
+
+import shutil
 
 import pytest
 
+from helpers.base.paths import NOTEBOOKS
 from helpers.commands.record import command as record
 from helpers.commands.record.counting import answer
 from tests.support.server import KEY
 
 
 @pytest.mark.slow
-def test_every_notebook_replays_from_one_recording(server, tmp_path, monkeypatch, capsys):
+def test_every_lesson_replays_from_one_recording(server, tmp_path, monkeypatch, capsys):
+    # Both languages and both kinds of code, in half the kernels. test_record_command has all four editions.
+    for edition in ("", "ko/solutions"):
+        (tmp_path / "notebooks" / edition).mkdir(parents=True)
+        for path in (NOTEBOOKS / edition).glob("[01][0-9]_*.ipynb"):
+            shutil.copy(path, tmp_path / "notebooks" / edition)
+    monkeypatch.chdir(tmp_path)
     server.replies = [lambda request: (200, answer(request.body))]
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
@@ -17,4 +26,4 @@ def test_every_notebook_replays_from_one_recording(server, tmp_path, monkeypatch
     assert status == 0, out
     assert f"About {len(server.requests)} requests" in out
     korean = [line for line in out.splitlines() if line.startswith("  ko/")]
-    assert korean and all(line.endswith("new replies: 0") for line in korean)
+    assert len(korean) == 15 and all(line.endswith("new replies: 0") for line in korean)

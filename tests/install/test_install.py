@@ -40,7 +40,7 @@ def used_checkout(tmp_path):
     """A copy that a learner has worked in."""
     folder = tmp_path / "하루 강의"
     shutil.copytree(
-        COURSE, folder, ignore=shutil.ignore_patterns(".venv", ".git", "wheels", ".*_cache", "__pycache__")
+        COURSE, folder, ignore=shutil.ignore_patterns(".venv*", ".git", "wheels", ".*_cache", "__pycache__")
     )
     for name in (".env", "notebooks/.env", "data/.env", ".haru/tickets.sqlite3", "notebooks/Untitled.ipynb"):
         (folder / name).parent.mkdir(exist_ok=True)
@@ -82,6 +82,7 @@ def test_the_package_lays_out_a_course_that_runs(route, used_checkout, tmp_path)
 
 @pytest.mark.skipif(sys.platform == "win32", reason="kills a process group")
 def test_run_py_recovers_from_a_killed_install_and_then_installs_nothing(used_checkout):
+    shutil.rmtree(used_checkout / ".haru")  # the fixture's is no real database, and lesson 05 files a ticket
     port = free_port()
     command = [sys.executable, "run.py", "--no-browser", "--ip=127.0.0.1", f"--port={port}"]
 

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from tools.offline import offline_settings
 
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _PREFERENCES = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # or cells off screen are not in the page
     "apputils-extension/notification": {"fetchNews": "false"},
@@ -130,7 +130,7 @@ def jupyterlab(folder, settings=None, height=1400):
         try:
             wait_for(f"http://127.0.0.1:{port}/api", process)
             with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
+                browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
                 page = browser.new_page(viewport={"width": 1150, "height": height})
                 page.set_default_timeout(120_000)
                 yield Lab(page, f"http://127.0.0.1:{port}", token)

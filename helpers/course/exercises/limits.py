@@ -1,8 +1,8 @@
 """Running a learner's code so that a verdict always comes: it may loop, block, print or wait for input."""
 
 import builtins
-import contextvars
 import io
+import sys
 import sysconfig
 import threading
 import time
@@ -13,6 +13,7 @@ from types import FrameType
 from typing import Any, NoReturn
 from unittest.mock import patch
 
+from ...base.runtime import launch
 from .kit import NotYet
 
 SECONDS = 6.0
@@ -51,19 +52,19 @@ def within_limits(judge: Callable[[], None]) -> None:
         return trace
 
     def run() -> None:
+        sys.settrace(trace)  # in a browser, this is the caller's own thread
         try:
             judge()
         except BaseException as error:  # raised again on the caller's thread
             raised.append(error)
+        finally:
+            sys.settrace(None)
 
-    thread, before = (
-        threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True),
-        threading.gettrace(),
-    )
+    before = threading.gettrace()
     with redirect_stdout(_Nowhere()), redirect_stderr(_Nowhere()), patch.object(builtins, "input", _no_input):
         threading.settrace(trace)  # for the learner's own threads too
         try:
-            thread.start()
+            thread = launch(run)
             while thread.is_alive() and time.monotonic() < deadline and lines <= MOST_LINES:
                 thread.join(0.05)
         finally:

@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from matplotlib.ticker import MaxNLocator, PercentFormatter
-
 from ...base.cards import Chart
-from ...base.charts import BLUE, GREY, ORANGE, figure, finished
+from ...base.charts import BLUE, GREY, ORANGE, PERCENT, chart
 from ...base.messages import say
 from ..trials.analysis import Contrast
 from ..trials.rates import Rate
@@ -23,7 +21,8 @@ def draw_comparison(
     source: str,
 ) -> Chart:
     """The scores on the left. On the right the differences, if there are any to draw."""
-    with figure(8.6, 1.5 + 0.45 * len(scores)) as drawn:
+
+    def paint(drawn: Any) -> None:
         panels = drawn.subplots(1, 2 if contrasts else 1, sharey=True, squeeze=False)[0]
         left, jitter = panels[0], random.Random(0)
         for row, (values, ends) in enumerate(scores.values()):
@@ -47,12 +46,13 @@ def draw_comparison(
         if rate:
             left.set_xlim(-0.04, 1.04)
             for panel in panels:
-                panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        return finished(drawn, alt, source)
+                panel.xaxis.set_major_formatter(PERCENT)
+
+    return chart(paint, (8.6, 1.5 + 0.45 * len(scores)), alt, source)
 
 
 def draw_prices(prices: Mapping[str, tuple[float, Rate]], source: str) -> Chart:
-    with figure(8.6, 3.8) as drawn:
+    def paint(drawn: Any) -> None:
         panel = drawn.subplots()
         for number, (name, (tokens, rate)) in enumerate(prices.items()):
             if rate.total:
@@ -63,18 +63,17 @@ def draw_prices(prices: Mapping[str, tuple[float, Rate]], source: str) -> Chart:
                 )
         panel.set(xlabel=say("result.chart_tokens"), ylim=(0, 1))
         panel.set_title(say("result.chart_price"), loc="left", fontsize=10.5)
-        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        panel.yaxis.set_major_formatter(PERCENT)
         drawn.legend(loc="outside right center", frameon=False)
-        return finished(
-            drawn,
-            "\n".join(f"{name}: {rate}, {tokens:.0f}" for name, (tokens, rate) in prices.items()),
-            source,
-        )
+
+    lines = [f"{name}: {rate}, {tokens:.0f}" for name, (tokens, rate) in prices.items()]
+    return chart(paint, (8.6, 3.8), "\n".join(lines), source)
 
 
 def draw_errors(counts: Mapping[str, tuple[int, int]], source: str) -> Chart:
     """For each task type, how often it was missed and how often it was extra."""
-    with figure(7.4, 1.3 + 0.55 * len(counts)) as drawn:
+
+    def paint(drawn: Any) -> None:
         panel = drawn.subplots()
         for side, (name, colour) in enumerate({"missed": BLUE, "extra": ORANGE}.items()):
             rows = [row + 0.38 * side - 0.19 for row in range(len(counts))]
@@ -88,14 +87,14 @@ def draw_errors(counts: Mapping[str, tuple[int, int]], source: str) -> Chart:
             panel.bar_label(bars, padding=3, fontsize=9.5)
         panel.set_yticks(range(len(counts)), [name[:24] for name in counts])
         panel.invert_yaxis()
-        panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+        panel.locator_params(axis="x", integer=True)
         panel.set_title(say("result.chart_errors"), loc="left", fontsize=10.5)
         drawn.legend(loc="outside right center", frameon=False)
-        lines = [
-            f"{name}: {say('result.missed')} {a}, {say('result.extra')} {b}"
-            for name, (a, b) in counts.items()
-        ]
-        return finished(drawn, "\n".join(lines), source)
+
+    lines = [
+        f"{name}: {say('result.missed')} {a}, {say('result.extra')} {b}" for name, (a, b) in counts.items()
+    ]
+    return chart(paint, (7.4, 1.3 + 0.55 * len(counts)), "\n".join(lines), source)
 
 
 def _mark(panel: Any, row: int, mean: float, ends: tuple[float, float] | None, colour: str) -> None:

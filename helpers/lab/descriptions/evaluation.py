@@ -13,6 +13,7 @@ from ...planning.views import glossed
 from ..trials.progress import Progress
 from ..trials.trial import Batch
 from ..variants.edits import as_variant
+from .chart import draw_errors
 from .design import Design
 from .measures import as_measure, task_types
 from .plans import Plans
@@ -74,8 +75,6 @@ class Evaluation(Plans):
 
     def chart(self) -> Chart:
         """For each task type, how many plans missed it and how many had it unasked."""
-        from .chart import draw_errors
-
         kinds = sorted(
             {*self.missed, *self.extra, *(k for t in self._trials for k in t.inquiry.required or ())}
         )

@@ -12,6 +12,7 @@ from ...planning.views import glossed
 from ..trials import stats
 from ..trials.analysis import Contrast, contrasts
 from ..trials.trial import Batch
+from .chart import draw_comparison, draw_prices
 from .design import Design, Scored
 from .measures import task_types, tasks_of
 from .plans import Plans
@@ -52,8 +53,6 @@ class Comparison(Plans):
 
     def chart(self) -> Chart:
         """Each variant's scores, and its difference from the baseline, with 95% intervals."""
-        from .chart import draw_comparison
-
         scores = {name: (self.values(name), self.interval(name)) for name in self.variants}
         return draw_comparison(
             scores,
@@ -65,8 +64,6 @@ class Comparison(Plans):
         )
 
     def _pictures(self, labelled: bool) -> list[Block]:
-        from .chart import draw_prices
-
         prices = {
             name: (self._tokens(name), self._rate(trials.values())) for name, trials in self._answered.items()
         }

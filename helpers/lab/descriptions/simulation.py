@@ -12,7 +12,8 @@ from numbers import Real
 from typing import Any
 
 from ...base.cards import Card, Chart, Displayable, Table, Text
-from ...base.checks import whole_number
+from ...base.charts import BLUE, GREEN, GREY, ORANGE, PERCENT, RED, chart
+from ...base.checks import not_in_browser, whole_number
 from ...base.errors import InputError
 from ...base.messages import say
 from ..trials import stats
@@ -46,12 +47,9 @@ class Power(Displayable):
         return Card(say("power.title"), [Table(headers, rows), Text(assumed)], say("power.source"))
 
     def chart(self) -> Chart:
-        from matplotlib.ticker import PercentFormatter
-
-        from ...base.charts import BLUE, GREEN, GREY, ORANGE, RED, figure, finished
-
         colours = (GREY, BLUE, ORANGE, GREEN, RED)
-        with figure(7.6, 3.6) as drawn:
+
+        def paint(drawn: Any) -> None:
             panel = drawn.subplots()
             for number, gain in enumerate(self.gains):
                 shares = [shares[gain] for shares in self.found.values()]
@@ -59,9 +57,10 @@ class Power(Displayable):
                 panel.plot(list(self.found), shares, label=_label(gain), **look)
             panel.set(xlabel=say("power.inquiries"), xticks=list(self.found), ylim=(-0.03, 1.03))
             panel.set_title(say("power.title"), loc="left", fontsize=10.5)
-            panel.yaxis.set_major_formatter(PercentFormatter(1))
+            panel.yaxis.set_major_formatter(PERCENT)
             drawn.legend(loc="outside right center", frameon=False, reverse=True)
-            return finished(drawn, self.card().blocks[0].text(), say("power.source"))
+
+        return chart(paint, (7.6, 3.6), self.card().blocks[0].text(), say("power.source"))
 
 
 def simulate_power(
@@ -75,6 +74,7 @@ def simulate_power(
     seed: int = 0,
 ) -> Power:
     """Simulate `runs` experiments for each number of inquiries and each true gain in accuracy."""
+    not_in_browser("simulate_power")
     import numpy as np
 
     counts = sorted({whole_number("sizes", size, 1, 2000) for size in _each(sizes)})

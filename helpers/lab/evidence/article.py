@@ -2,6 +2,7 @@
 
 from ...base.cards import Card, Chart, Displayable, Table, Text
 from ...base.messages import say
+from ..trials.rate_chart import draw
 from ..trials.rates import Rate
 from ..trials.stats import fisher_exact, p_text
 
@@ -20,8 +21,6 @@ class ArticleFigures(Displayable):
         return {arm: Rate(count, self.cases) for arm, count in self.calls.items()}
 
     def chart(self) -> Chart:
-        from ..trials.rate_chart import draw
-
         return draw({say("evidence.axis"): self._rates()}, say("evidence.article_source"))
 
     def card(self) -> Card:

@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.patches import Rectangle
 
 from ...base.cards import Chart
-from ...base.charts import BLUE, GREY, RED, figure, finished
+from ...base.charts import BLUE, GREY, RED, chart
 from ...base.messages import say
 from .pieces import Piece, percent, spelled
 
@@ -23,7 +23,7 @@ _EDGES = {"wanted": "#b5cfe2", "passed_over": "#555555", "blocked": RED}
 
 
 def draw(pieces: Sequence[Piece], title: str, source: str, cut_off: bool, alt: str) -> Chart:
-    with figure(_WIDTH / 100, 1) as drawn:
+    def paint(drawn: Any) -> None:
         drawn.set_layout_engine("none")
         page = _Page(drawn.add_axes((0, 0, 1, 1)))
         page.write(_MARGIN, 20, textwrap.shorten(title, 70, placeholder="…"), 12)
@@ -46,7 +46,8 @@ def draw(pieces: Sequence[Piece], title: str, source: str, cut_off: bool, alt: s
         page.axes.set(xlim=(0, _WIDTH), ylim=(y + 16, 0))
         page.axes.set_axis_off()
         drawn.set_figheight((y + 16) / 100)
-        return finished(drawn, alt)
+
+    return chart(paint, (_WIDTH / 100, 1), alt)
 
 
 class _Page:

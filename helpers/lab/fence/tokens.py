@@ -7,10 +7,11 @@ from typing import Any
 
 from google.genai import types
 
-from ...base.cards import Chart
+from ...base.cards import Block, Card, Chart, Chips, Text, Tone
 from ...base.checks import clean_inquiry, whole_number
 from ...base.errors import InputError, ReplyError
 from ...base.messages import say
+from ...base.runtime import IN_BROWSER
 from ...engines import LLM, current
 from ...engines.base import Call, Json
 from ...engines.dialect import response_schema
@@ -19,6 +20,7 @@ from .grammar import FRAGMENT, can_start
 from .pieces import Choice, Piece, percent, spelled
 
 MAX_TOKENS = 64
+_TONES: dict[str, Tone] = {"wanted": "plain", "passed_over": "warn", "blocked": "bad"}
 _WIDE = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -33,16 +35,30 @@ class TokenPicture:
     def blocked(self) -> list[Piece]:
         return [piece for piece in self.pieces if piece.fate == "blocked"]
 
-    def __repr__(self) -> str:
-        lines = [
+    def _findings(self) -> list[str]:
+        return [
             say("tokens.instead", wanted=_quoted(piece.wishes[0]), written=_quoted(piece.written))
             for piece in self.blocked
-        ]
+        ] or [say("tokens.none_blocked")]
+
+    def __repr__(self) -> str:
         text = "".join(piece.text for piece in self.pieces)
-        return "\n".join([self.title, text, *(lines or [say("tokens.none_blocked")]), self.source])
+        return "\n".join([self.title, text, *self._findings(), self.source])
+
+    def card(self) -> Card:
+        """The picture without matplotlib."""
+        reply = [(spelled(piece.text), _TONES[piece.fate]) for piece in self.pieces]
+        blocks: list[Block] = [
+            Chips(reply),
+            *(Text(line, "strong") for line in self._findings()),
+            *(Chips([(say(f"tokens.{fate}"), tone)]) for fate, tone in _TONES.items()),
+        ]
+        return Card(self.title, blocks, self.source)
 
     @property
-    def picture(self) -> Chart:
+    def picture(self) -> Chart | Card:
+        if IN_BROWSER:
+            return self.card()
         from .token_chart import draw
 
         return draw(self.pieces, self.title, self.source, self.cut_off, repr(self))

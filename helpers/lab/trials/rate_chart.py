@@ -1,17 +1,16 @@
 """Rates as a picture: a panel for each thing counted, and a bar for each arm."""
 
 from collections.abc import Mapping
-
-from matplotlib.ticker import PercentFormatter
+from typing import Any
 
 from ...base.cards import Chart
-from ...base.charts import BLUE, figure, finished
+from ...base.charts import BLUE, PERCENT, chart
 from ...base.messages import say
 from .rates import Rate
 
 
 def draw(rates: Mapping[str, Mapping[str, Rate]], source: str) -> Chart:
-    with figure(max(7, 2.3 * len(rates)), 1.3 + 0.4 * max(map(len, rates.values()))) as drawn:
+    def paint(drawn: Any) -> None:
         panels = drawn.subplots(1, len(rates), sharey=True, squeeze=False)[0]
         for panel, (title, by_arm) in zip(panels, rates.items(), strict=True):
             for row, rate in enumerate(by_arm.values()):
@@ -26,11 +25,13 @@ def draw(rates: Mapping[str, Mapping[str, Rate]], source: str) -> Chart:
             panel.set_title(title, loc="left", fontsize=11)
             panel.set(xlim=(0, 1.32), xticks=[0, 0.5, 1])  # with room for the count beside a full bar
             panel.spines["bottom"].set_bounds(0, 1)
-            panel.xaxis.set_major_formatter(PercentFormatter(1))
+            panel.xaxis.set_major_formatter(PERCENT)
             panel.set_yticks(range(len(by_arm)), list(by_arm))
         panels[0].invert_yaxis()
-        lines = [
-            f"{title}: " + "; ".join(f"{arm} {rate}" for arm, rate in by_arm.items())
-            for title, by_arm in rates.items()
-        ]
-        return finished(drawn, "\n".join(lines), f"{say('trials.whiskers')}\n{source}")
+
+    lines = [
+        f"{title}: " + "; ".join(f"{arm} {rate}" for arm, rate in by_arm.items())
+        for title, by_arm in rates.items()
+    ]
+    size = max(7, 2.3 * len(rates)), 1.3 + 0.4 * max(map(len, rates.values()))
+    return chart(paint, size, "\n".join(lines), f"{say('trials.whiskers')}\n{source}")

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ...base.cards import Block, Card, Chart, Displayable, Table, page
+from ...base.checks import not_in_browser
 from ..files.export import write_file, write_rows
+from .rate_chart import draw
 from .rates import Rate
 from .trial import Batch, Result
 
@@ -19,6 +21,9 @@ class Rows(Displayable, list[dict[str, Any]]):
 
     def __call__(self) -> list[dict[str, Any]]:
         return [dict(row) for row in self]
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))  # or IPython saves the whole list as the card's plain text
 
     def card(self) -> Card:
         return Card(
@@ -35,13 +40,12 @@ class Report(Displayable):
 
     def to_frame(self) -> Any:
         """The rows as a pandas DataFrame."""
+        not_in_browser("to_frame()")
         import pandas
 
         return pandas.DataFrame(self.rows())
 
     def _rate_chart(self, rates: Mapping[str, Mapping[str, Rate]]) -> Chart:
-        from .rate_chart import draw  # late, like pandas: most results are never drawn
-
         return draw(rates, self.source)
 
     def export(self, path: str | Path) -> Path:

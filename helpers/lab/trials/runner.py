@@ -8,7 +8,6 @@ Only a live model's trials are stored. The practice engine, scripts and replays 
 time, so nothing of theirs can come back later as a model's.
 """
 
-import contextvars
 import queue
 import random
 import threading
@@ -16,11 +15,13 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ...base.checks import whole_number
 from ...base.errors import CourseError, EngineError, InputError, SetupError, StopError, Stopped
 from ...base.messages import say
+from ...base.runtime import IN_BROWSER, launch
 from ...engines import LLM
 from ...engines.base import Call, Exchange, Json
 from ...engines.replay.engine import ReplayMiss
@@ -105,9 +106,10 @@ class _Run:
         self.trials, self.llms = trials, tuple(trial.llm or llm for trial in trials)
         self.engines = {llm: llm.answering for llm in self.llms}
         usual = min(engine.concurrency for engine in self.engines.values())
-        self.concurrency = whole_number(
+        asked = whole_number(
             "concurrency", usual if concurrency is None else concurrency, 1, MOST_CONCURRENCY
         )
+        self.concurrency = 1 if IN_BROWSER else asked
         self.keys, shared = keys_of(trials, [to.identity for to in self.llms])
         if len(set(self.keys)) < len(trials):
             raise InputError(say("trials.twins"))
@@ -205,8 +207,7 @@ class _Run:
                 running.add(index := waiting.popleft())
                 if self.turn:
                     self.turn.hold()
-                job = (self.attempt, index, ended.put)
-                threading.Thread(target=contextvars.copy_context().run, args=job, daemon=True).start()
+                launch(partial(self.attempt, index, ended.put))
             if not running:
                 break
             try:

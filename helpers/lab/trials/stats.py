@@ -5,7 +5,6 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, stdev
-from typing import Any
 
 ALPHA = 0.05
 POWER = 0.8
@@ -53,20 +52,19 @@ def sign_flip(differences: Sequence[float]) -> float:
 
 
 def _sampled_flips(sizes: list[int], seen: int) -> float:
-    return (int((abs(2 * _half_sums(sizes) - sum(sizes)) >= seen).sum()) + 1) / (_FLIPS + 1)
+    total = sum(sizes)
+    return (sum(abs(2 * half - total) >= seen for half in _half_sums(sizes)) + 1) / (_FLIPS + 1)
 
 
-def _half_sums(values: Sequence[float]) -> Any:
+def _half_sums(values: Sequence[float]) -> list[float]:
     """The sums of 9,999 random halves of `values`: the same halves whenever there are as many values."""
-    import numpy as np
-
     # Python's generator, whose stream is the same in every release. Each random byte picks among eight values.
-    draw, sums = random.Random(0), np.zeros(_FLIPS)
-    picks = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+    draw, sums = random.Random(0), [0.0] * _FLIPS
     for start in range(0, len(values), 8):
-        eight = np.array(values[start : start + 8], dtype=float)
-        table = (picks[:, : len(eight)] * eight).sum(axis=1)
-        sums += table[np.frombuffer(draw.randbytes(_FLIPS), dtype=np.uint8)]
+        table = [0.0]
+        for value in [*values[start : start + 8], *[0.0] * 8][:8]:
+            table = [total + part for total in table for part in (0.0, value)]
+        sums = [total + table[byte] for total, byte in zip(sums, draw.randbytes(_FLIPS), strict=True)]
     return sums
 
 
@@ -78,9 +76,9 @@ def flip_interval(differences: Sequence[float]) -> tuple[float, float] | None:
     if len(differences) < fewest_pairs() or min(differences) == max(differences):
         return None
     sums, counts = _half_sums(differences), _half_sums([1] * len(differences))
-    means = sorted(sums[counts > 0] / counts[counts > 0])
+    means = sorted(total / count for total, count in zip(sums, counts, strict=True) if count)
     outside = max(0, round(ALPHA / 2 * (_FLIPS + 1)) - 1 - (_FLIPS - len(means)))  # an empty half is a tie
-    return float(means[outside]), float(means[-1 - outside])
+    return means[outside], means[-1 - outside]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -144,8 +144,8 @@ class Batch:
         rounds = [r.round for r in self.results if r.status != "missing" and r.server + r.date]
         if older := len(rounds) - rounds.count(max(rounds, default=0)):
             notes.append(say("trials.older", count=older))
-        for llm in dict.fromkeys(self.llms):
-            own = [result for result, to in zip(self.results, self.llms, strict=False) if to is llm]
+        for llm in dict.fromkeys(self.llms if self.results else ()):
+            own = [result for result, to in zip(self.results, self.llms, strict=True) if to is llm]
             if len(versions := sorted({result.model_version for result in own} - {""})) > 1:
                 notes.append(say("trials.versions", versions=", ".join(versions)))
             here = llm.answering.address

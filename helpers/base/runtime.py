@@ -1,0 +1,18 @@
+"""Where the code runs. The browser edition's Python has no threads, sockets, numpy, matplotlib or pandas."""
+
+import contextvars
+import sys
+import threading
+from collections.abc import Callable
+
+IN_BROWSER: bool = sys.platform == "emscripten"
+
+
+def launch(job: Callable[[], None]) -> threading.Thread:
+    """Start it on a thread, in a copy of this context. In a browser it has ended by the time this returns."""
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(job,), daemon=True)
+    if IN_BROWSER:
+        thread.run()
+    else:
+        thread.start()
+    return thread
