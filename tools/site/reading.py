@@ -1,0 +1,123 @@
+"""The pages to read: one MkDocs site for each language, with the same page names in both."""
+
+import json
+import posixpath
+import re
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from . import HERE, ROOT, WORDS, call, notebooks, published, write
+from .outputs import as_markdown
+
+HOMES = {"en": "", "ko": "ko/"}
+PARTS = {"chapter": range(6), "schema": range(6, 11), "work": range(11, 100)}
+_CODE_OR_LINK = re.compile(r"(?s)(`+).+?\1|(!?)\[([^\]\[]*)\]\((?![a-z]+:|#)([^)#\s]+)(#[^)\s]*)?\)")
+_ATTACHED = re.compile(r".*\.(png|svg|jpg|py)|LICENSE|data/fonts/OFL\.txt")  # never a linked .env or database
+
+
+def page_of(source: str) -> str:
+    """Where a file of the course's is, within one language's site."""
+    if found := re.fullmatch(r"notebooks/(?:ko/)?(solutions/)?(.+)\.ipynb", source):
+        return f"{found[1] or 'lessons/'}{found[2]}.md"
+    if re.fullmatch(r"notebooks/(ko/)?solutions", source):
+        return "solutions/00_setup.md"
+    if source.endswith(".md"):
+        return source.replace(".ko.md", ".md").replace("README.md", "index.md")
+    # A browser shows these only under this name.
+    return f"{source}.txt" if source.endswith((".py", "LICENSE")) else source
+
+
+def sources(language: str) -> dict[str, str]:
+    """Each page's file. A page of the manual that has no Korean is shown in English."""
+    found = [path.as_posix() for path in notebooks(language)]
+    for name in ("README", *(f"docs/{page}" for page in WORDS["manual"])):
+        twin = f"{name}.{language}.md"
+        found.append(twin if (ROOT / twin).is_file() else f"{name}.md")
+    return {page_of(source): source for source in found}
+
+
+def build(language: str, scratch: Path, site: Path) -> None:
+    pages, titles = sources(language), {}
+    for page, source in pages.items():
+        relink = partial(_relink, source, language, scratch / "pages")
+        path = Path(source)
+        text = as_markdown(path, relink) if path.suffix == ".ipynb" else relink(published(path))
+        # The line that links to the other language, which the buttons replace.
+        text = re.sub(r"(?m)^\W*\[(한국어.*|.*English.*)\]\([^)]*\)\W*$", "", text, count=1)
+        title, _, body = text.partition("\n")
+        titles[page] = title.lstrip("# ")
+        head = "---\nsearch:\n  exclude: true\n---\n" if page.startswith("solutions/") else ""
+        write(scratch / "pages" / page, f"{head}{title}\n\n{_buttons(page, source, language)}\n\n{body}")
+    shutil.copy(HERE / "course.css", scratch / "pages")
+    settings = {
+        "INHERIT": str(HERE / "mkdocs.yml"),
+        "site_name": WORDS["title"][language],
+        "site_dir": str(site),
+        "docs_dir": "pages",
+        "theme": {"language": language},
+        "plugins": [{"search": {"lang": ["en"]}}],
+        "nav": _navigation(titles, language),
+    }
+    write(scratch / "mkdocs.yml", json.dumps(settings, ensure_ascii=False))
+    call(sys.executable, "-m", "mkdocs", "build", folder=scratch)
+    (site / "404.html").unlink()  # its links begin at the server's root, which a sub-path is not
+
+
+def _relink(source: str, language: str, pages: Path, text: str) -> str:
+    def link(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[0]
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(source), found[4]))
+        page = page_of(target)
+        if _ATTACHED.fullmatch(target) and not target.startswith(("..", "/")) and (ROOT / target).is_file():
+            (pages / page).parent.mkdir(parents=True, exist_ok=True)
+            if page == target:
+                shutil.copy(ROOT / target, pages / page)
+            else:  # The mark tells a browser that it is UTF-8, which a plain web server does not.
+                write(pages / page, "\ufeff" + published(Path(target)))
+        elif page not in sources(language):
+            return found[3]  # only in the repository
+        there = posixpath.relpath(page, posixpath.dirname(page_of(source)) or ".")
+        saved_as = f'{{download="{posixpath.basename(target)}"}}' if target.startswith("examples/") else ""
+        return f"{found[2]}[{found[3]}]({there}{found[5] or ''}){saved_as}"
+
+    return _CODE_OR_LINK.sub(link, text)
+
+
+def _buttons(page: str, source: str, language: str) -> str:
+    other = "ko" if language == "en" else "en"
+    top = "../" * (HOMES[language] + page).count("/")
+    html = page.removesuffix(".md") + ".html"
+    folder, _, name = html.partition("/")
+    notebook = source if source.endswith(".ipynb") else notebooks(language)[0].as_posix()
+    links = [
+        f'<a class="md-button md-button--primary" href="{top}run/lab/index.html?path={notebook}" '
+        f'target="_blank">{WORDS["run" if notebook == source else "start"][language]}</a>'
+    ]
+    if twin := {"lessons": "solutions", "solutions": "lessons"}.get(folder):
+        links.append(f'<a class="md-button" href="../{twin}/{name}">{WORDS[twin][language]}</a>')
+    links.append(
+        f'<a class="md-button" lang="{other}" href="{top}{HOMES[other]}{html}">{WORDS["name"][other]}</a>'
+    )
+    remark = WORDS["solved"][language] if folder == "solutions" else ""
+    if language == "ko" and source.endswith(".md") and not source.endswith(".ko.md"):
+        remark = WORDS["untranslated"]
+    return f'<div class="buttons">{"".join(links)}<span>{remark}</span></div>'
+
+
+def _navigation(titles: dict[str, str], language: str) -> list[Any]:
+    def section(name: str, pages: list[str]) -> dict[str, Any]:
+        return {WORDS["sections"][name][language]: [{titles[page]: page} for page in pages]}
+
+    def under(folder: str) -> list[str]:
+        return [page for page in titles if page.startswith(folder)]
+
+    parts = [
+        section(part, [page for page in under("lessons/") if int(Path(page).name[:2]) in numbers])
+        for part, numbers in PARTS.items()
+    ]
+    rest = [section("manual", under("docs/")), section("solutions", under("solutions/"))]
+    return [{WORDS["sections"]["home"][language]: "index.md"}, *parts, *rest]

@@ -1,0 +1,49 @@
+"""The notebooks to run: JupyterLite, with every file that it needs beside it."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import HERE, LANGUAGES, ROOT, WORDS, call, notebooks, published, python, write
+from .outputs import read_notebook
+from .reading import sources
+
+_KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+# Over plain HTTP a kernel cannot see the notebook's folder, which elsewhere decides the language.
+_IN_KOREAN = 'import os; os.environ["HARU_LANG"] = "ko"  # 브라우저판의 안내를 한국어로\n\n'
+
+
+def build(scratch: Path, site: Path) -> None:
+    files = scratch / "files"
+    for language in LANGUAGES:
+        for path in notebooks(language):
+            write(files / path, json.dumps(for_the_browser(path, language), ensure_ascii=False, indent=1))
+        for source in sources(language).values():
+            if source.startswith("docs/"):
+                write(files / source, published(Path(source)))
+    for name in ("own_desk.py", "test_own_desk.py"):
+        write(files / "examples" / name, published(Path("examples", name)))
+    shutil.copytree(ROOT / "docs" / "pictures", files / "docs" / "pictures")
+    for name in ("jupyter-lite.json", "overrides.json"):
+        shutil.copy(HERE / name, scratch)
+    options = ["--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages", "--output-dir", str(site)]
+    call(sys.executable, "-m", "jupyterlite_core", "build", *options, folder=scratch)
+    python.build(scratch / "python", site / "python")
+
+
+def for_the_browser(path: Path, language: str) -> dict[str, Any]:
+    notebook = read_notebook(path)
+    notebook["metadata"] = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    if language == "ko":
+        first = next(cell for cell in notebook["cells"] if cell["cell_type"] == "code")
+        first["source"] = _IN_KOREAN + "".join(first["source"])
+    for note in WORDS["notes"]:
+        if path.name[:2] in note["lessons"]:
+            top = "../" * (len(path.parts) - 1)
+            text = "> " + note[language].replace("](docs/", f"]({top}docs/")
+            notebook["cells"].insert(
+                0, {"cell_type": "markdown", "id": "browser", "metadata": {}, "source": text}
+            )
+    return notebook
