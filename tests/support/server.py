@@ -111,5 +111,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_GET = do_POST
 
+    def do_OPTIONS(self):
+        """A browser asks this first. It reads the real reply only if that allows it too."""
+        self.send_response(204)
+        for name in ("origin", "headers", "methods"):
+            self.send_header(f"access-control-allow-{name}", "*")
+        self.end_headers()
+
     def log_message(self, *_):
         pass

@@ -76,12 +76,22 @@ class Visit(Lab):
     def editor(self, cell):
         return self.page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(list(self.cells()).index(cell))
 
-    def run(self, cell, code=None):
-        """Run one cell, after typing `code` over it, and return what it shows."""
+    def follow(self, link, notebook):
+        """Click a link in the notebook, and close the one that it was in."""
+        self.page.evaluate("() => { window.left = window.jupyterapp.shell.currentWidget }")
+        self.page.locator(".jp-NotebookPanel:visible").get_by_role("link", name=link).click()
+        self.ready(notebook)
+        self.page.evaluate("left.context.save().then(() => left.close())")
+
+    def type(self, cell, code):
         self.editor(cell).locator(".cm-content").click()
         if code is not None:
             self.page.keyboard.press("ControlOrMeta+a")
             self.page.keyboard.insert_text(code)
+
+    def run(self, cell, code=None):
+        """Run one cell, after typing `code` over it, and return what it shows."""
+        self.type(cell, code)
         self.command("notebook:run-cell")
         return self.editor(cell).locator(".jp-OutputArea").inner_text()
 
@@ -97,7 +107,7 @@ def visit(folder, host="127.0.0.1", **options):
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=arguments)
         try:
             page = browser.new_context(**{"viewport": {"width": 1300, "height": 1200}} | options).new_page()
-            page.context.set_default_timeout(90_000)
+            page.context.set_default_timeout(60_000)
             yield Visit(page, f"http://{host}:{files.server_port}{PREFIX}", files)
         finally:
             browser.close()

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import LANGUAGES, WORDS, BuildFailed, reading, running, write
+from . import LANGUAGES, WORDS, BuildFailed, python, reading, running, write
 
 MARK = "haru-site.txt"  # says that a folder holds an earlier build, which may be replaced
 
@@ -14,6 +14,7 @@ MARK = "haru-site.txt"  # says that a folder holds an earlier build, which may b
 def build(folder: Path) -> None:
     if folder.exists() and not (folder / MARK).is_file() and (folder.is_file() or _visible(folder)):
         raise BuildFailed(WORDS["errors"]["occupied"].format(path=folder))
+    python.tool("npm")  # before anything slow
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)

@@ -42,9 +42,9 @@ def sources(language: str) -> dict[str, str]:
 def build(language: str, scratch: Path, site: Path) -> None:
     pages, titles = sources(language), {}
     for page, source in pages.items():
-        relink = partial(_relink, source, language, scratch / "pages")
+        linked = partial(relink, source, language, scratch / "pages")
         path = Path(source)
-        text = as_markdown(path, relink) if path.suffix == ".ipynb" else relink(published(path))
+        text = as_markdown(path, linked) if path.suffix == ".ipynb" else linked(published(path))
         # The line that links to the other language, which the buttons replace.
         text = re.sub(r"(?m)^\W*\[(한국어.*|.*English.*)\]\([^)]*\)\W*$", "", text, count=1)
         title, _, body = text.partition("\n")
@@ -58,7 +58,7 @@ def build(language: str, scratch: Path, site: Path) -> None:
         "site_dir": str(site),
         "docs_dir": "pages",
         "theme": {"language": language},
-        "plugins": [{"search": {"lang": ["en"]}}],
+        "plugins": [{"search": {"lang": sorted({"en", language})}}],
         "nav": _navigation(titles, language),
     }
     write(scratch / "mkdocs.yml", json.dumps(settings, ensure_ascii=False))
@@ -66,7 +66,7 @@ def build(language: str, scratch: Path, site: Path) -> None:
     (site / "404.html").unlink()  # its links begin at the server's root, which a sub-path is not
 
 
-def _relink(source: str, language: str, pages: Path, text: str) -> str:
+def relink(source: str, language: str, pages: Path, text: str) -> str:
     def link(found: re.Match[str]) -> str:
         if found[1]:
             return found[0]
@@ -80,6 +80,9 @@ def _relink(source: str, language: str, pages: Path, text: str) -> str:
                 write(pages / page, "\ufeff" + published(Path(target)))
         elif page not in sources(language):
             return found[3]  # only in the repository
+        elif found[5] and target != sources(language)[page]:  # a heading of the other language's twin
+            other = HOMES["ko" if language == "en" else "en"] + page.replace(".md", ".html")
+            page = "../" * HOMES[language].count("/") + other
         there = posixpath.relpath(page, posixpath.dirname(page_of(source)) or ".")
         saved_as = f'{{download="{posixpath.basename(target)}"}}' if target.startswith("examples/") else ""
         return f"{found[2]}[{found[3]}]({there}{found[5] or ''}){saved_as}"

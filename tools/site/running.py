@@ -30,12 +30,18 @@ def build(scratch: Path, site: Path) -> None:
         shutil.copy(HERE / name, scratch)
     options = ["--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages", "--output-dir", str(site)]
     call(sys.executable, "-m", "jupyterlite_core", "build", *options, folder=scratch)
+    page = site / "lab" / "index.html"
+    script = f"<script>{(HERE / 'same-page.js').read_text(encoding='utf-8')}</script>"
+    write(page, page.read_text(encoding="utf-8").replace("</body>", f"{script}</body>"))
     python.build(scratch / "python", site / "python")
 
 
 def for_the_browser(path: Path, language: str) -> dict[str, Any]:
     notebook = read_notebook(path)
     notebook["metadata"] = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    for output in (output for cell in notebook["cells"] for output in cell.get("outputs", [])):
+        if "text" in output:  # JupyterLite would join the lines with commas
+            output["text"] = "".join(output["text"])
     if language == "ko":
         first = next(cell for cell in notebook["cells"] if cell["cell_type"] == "code")
         first["source"] = _IN_KOREAN + "".join(first["source"])

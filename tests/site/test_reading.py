@@ -1,0 +1,92 @@
+import re
+import zipfile
+from html.parser import HTMLParser
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import pytest
+
+from helpers.base.paths import COURSE
+from tests.support.site import visit
+
+pytestmark = pytest.mark.browser
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.ids, self.links = set(), []
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        named = dict(attributes)
+        self.ids.add(named.get("id"))
+        self.links += [(tag, urlsplit(named[key])) for key in ("href", "src") if named.get(key)]
+
+
+def pages(site):
+    return [path for path in sorted(site.rglob("*.html")) if path.relative_to(site).parts[0] != "run"]
+
+
+def test_every_link_leads_somewhere_and_nothing_is_loaded_from_elsewhere(site):
+    read = {path: Page(path) for path in pages(site)}
+    assert len(read) == 2 * (
+        30 + 1 + len([p for p in (COURSE / "docs").rglob("*.md") if ".ko" not in p.name])
+    )
+    broken = []
+    for path, page in read.items():
+        notebooks = [parse_qs(link.query)["path"][0] for _, link in page.links if "run/lab" in link.path]
+        assert len(notebooks) == 1 and (site / "run" / "files" / notebooks[0]).is_file(), path
+        for tag, link in page.links:
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            if link.scheme:
+                sound = tag == "a" or link.scheme == "data"
+            else:
+                inside = target.is_file() and target.is_relative_to(site)
+                sound = inside and (not link.fragment or unquote(link.fragment) in read[target].ids)
+            broken += [] if sound else [(path.relative_to(site), link.geturl())]
+    assert broken == []
+
+
+def test_a_rebuild_keeps_the_owners_files_and_nothing_of_this_computer_is_published(site):
+    assert (site / "CNAME").exists() and not (site / "lessons" / "gone.html").exists()
+    with zipfile.ZipFile(site / "run" / "python" / "packages.zip") as archive:
+        packed = {name: archive.read(name) for name in archive.namelist()}
+    files = packed | {str(path): path.read_bytes() for path in site.rglob("*") if path.is_file()}
+    here = (f"{COURSE}/".encode(), str(site.parent).encode())
+    assert [name for name, data in files.items() if any(path in data for path in here)] == []
+    assert [name for name in files if re.search(r"/\.(env|haru)|sqlite3$", name) and "jedi" not in name] == []
+
+
+def test_a_reader_finds_the_solutions_the_other_language_and_the_next_lesson(site):
+    with visit(site, color_scheme="dark") as reader:
+        page = reader.page
+        page.goto(f"{reader.url}/")
+        page.locator("article").get_by_role("link", name="03 The Planner call").click()
+        assert "From a recording of granite" in page.locator(".output").nth(1).inner_text()
+        assert page.locator("body").get_attribute("data-md-color-scheme") == "slate"
+        page.locator(".buttons").get_by_role("link", name="Solutions").click()
+        page.get_by_text("✓ 03a").wait_for()
+        page.locator(".buttons").get_by_role("link", name="한국어").click()
+        page.locator("article").get_by_role("link", name="04 · 작업과").click()
+        page.wait_for_url("**/ko/solutions/04_worker_mapping.html")
+        page.get_by_role("textbox").press_sequentially("인젝션", delay=100)
+        page.locator(".md-search-result").get_by_role("link", name="07 ·").first.wait_for()
+        assert reader.files.missing == [] and reader.hosts == {reader.url.split("/")[2]}
+
+
+def test_no_page_is_wider_than_a_phone(site):
+    with visit(site, viewport={"width": 360, "height": 740}) as reader:
+        wide = []
+        for path in pages(site):
+            if path.parent.name != "solutions":
+                reader.page.goto(f"{reader.url}/{path.relative_to(site).as_posix()}")
+                wide += [path] * (reader.page.evaluate("document.documentElement.scrollWidth") > 360)
+        assert wide == [] and reader.files.missing == []
+
+
+@pytest.mark.parametrize("home", ["", "ko/"])
+def test_the_handout_prints_on_one_page(site, home):
+    with visit(site) as reader:
+        reader.page.goto(f"{reader.url}/{home}docs/handout.html")
+        for paper in ("A4", "Letter"):
+            assert len(re.findall(rb"/Type\s*/Page\b", reader.page.pdf(format=paper))) == 1

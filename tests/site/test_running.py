@@ -1,0 +1,166 @@
+"""The lessons in the browser's own Python. Each notebook starts a kernel, so a test does much with one."""
+
+import json
+import re
+import time
+
+import pytest
+
+from helpers.base.paths import COURSE, NOTEBOOKS
+from tests.support.server import KEY, by_practice_rules
+from tests.support.site import PLAIN, visit
+
+pytestmark = pytest.mark.browser
+_STORED = """async () => {
+    const done = request => new Promise(ok => request.onsuccess = () => ok(request.result));
+    const found = [JSON.stringify(localStorage), JSON.stringify(sessionStorage), document.cookie];
+    for (const {name} of await indexedDB.databases()) {
+        const db = await done(indexedDB.open(name));
+        for (const store of db.objectStoreNames)
+            for (const value of await done(db.transaction(store).objectStore(store).getAll()))
+                found.push(value instanceof Uint8Array ? new TextDecoder().decode(value) : JSON.stringify(value));
+        db.close();
+    }
+    return found.join();
+}"""
+# Version 1 of the browser's store, written out, holding the sample of progress.
+_SEED = """bytes => new Promise(ok => {
+    const opening = indexedDB.open("haru /any/sub-path/run/python/", 1);
+    opening.onupgradeneeded = () =>
+        opening.result.createObjectStore("files").put(new Uint8Array(bytes), ["progress.sqlite3", 1766700000000]);
+    opening.onsuccess = () => ok(opening.result.close());
+})"""
+
+
+def words(cell):
+    texts = [o.get("text") or o.get("data", {}).get("text/plain") or "" for o in cell["outputs"]]
+    return re.sub(r"\d+\.\d\d( s|초)", "", "".join(map("".join, texts)))
+
+
+def run_whole(learner, name, differing=()):
+    """Every cell shows what it does on a computer, but for those named."""
+    saved = json.loads((NOTEBOOKS / name).read_bytes())["cells"]
+    learner.command("notebook:clear-all-cell-outputs")
+    learner.run_all()
+    now = learner.cells()
+    for cell in (cell for cell in saved if cell["cell_type"] == "code"):
+        ran = now[cell["id"]]
+        assert ran["execution_count"], (name, cell["id"])
+        assert [o for o in ran["outputs"] if o["output_type"] == "error" or o.get("name") == "stderr"] == []
+        pictured = any("image/png" in output.get("data", {}) for output in cell["outputs"])
+        if pictured or cell["id"] in differing:
+            assert words(ran), (name, cell["id"])
+        else:
+            assert words(ran) == words(cell), (name, cell["id"])
+
+
+def test_a_learner_takes_the_chapter_from_one_link(site):
+    with visit(site) as learner:
+        started = time.monotonic()
+        learner.page.goto(f"{learner.url}/lessons/00_setup.html")
+        with learner.page.expect_popup() as opened:
+            learner.page.get_by_role("link", name="Run in the browser").click()
+        learner.page = page = opened.value
+        learner.ready("00_setup.ipynb")
+        learner.run("connect")
+        assert "From a recording of granite" in learner.run("plan")
+        print(f"First plan: {time.monotonic() - started:.1f} s, {learner.files.sent / 1e6:.1f} MB")
+        assert learner.files.sent < 40e6
+        run_whole(learner, "00_setup.ipynb")
+
+        for name in sorted(path.name for path in NOTEBOOKS.glob("0[1-5]_*.ipynb")):
+            learner.follow(f"{name[:2]} · ", name)
+            run_whole(learner, name, differing=["tickets"])  # lesson 00 has filed one too
+            if name.startswith("02"):
+                assert "Wanted 환 (30%); wrote 주" in words(learner.cells()["struck"])
+
+        answer = 'check("05b", lambda plan: len(plan.tasks) + 2)'
+        assert "✓ 05b" in learner.run("ex-05b", answer)
+        page.wait_for_function("!window.jupyterapp.shell.currentWidget.context.model.dirty")
+        page.wait_for_timeout(1000)
+        page.reload()
+        learner.ready("05_sequential_execution.ipynb")
+        assert learner.cells()["ex-05b"]["source"] == answer
+        shown = learner.run("connect", "from helpers import desk, progress; progress()")
+        assert "✓ 05b" in shown and "○ 05a" in shown
+
+        learner.run("desk", "desk()")
+        desk = learner.editor("desk")
+        desk.locator("textarea").fill("원피스 검정 M 있어요?")
+        desk.get_by_role("button", name="Plan and answer").click()
+        desk.locator(".haru-card .haru-card", has_text="Reply to the customer").wait_for()
+        assert "플리츠 원피스" in desk.inner_text() and "From the practice engine" in desk.inner_text()
+        assert learner.hosts == {learner.url.split("/")[2]}
+
+
+def test_the_korean_edition_from_a_classroom_laptop_over_plain_http(site):
+    name = "ko/05_sequential_execution.ipynb"
+    with visit(site, PLAIN) as learner:
+        page = learner.page
+        page.goto(f"{learner.url}/ko/")
+        assert not page.evaluate("isSecureContext")
+        page.evaluate(_SEED, list((COURSE / "tests" / "samples" / "progress-v1.sqlite3").read_bytes()))
+        learner.open(name)
+        run_whole(learner, name)
+        desk = learner.editor("desk")
+        desk.get_by_role("button", name="계획 세워 답하기").click()
+        desk.locator(".haru-card .haru-card", has_text="고객에게 보내는 답변").wait_for()
+
+        endless = 'def calls(plan):\n    while True: pass\n\ncheck("05b", calls).reason'
+        assert "check.endless" in learner.run("ex-05b", endless)
+        assert "✓ 05b" in learner.run("ex-05b", 'check("05b", lambda plan: len(plan.tasks) + 2)')
+        refused = learner.run("same", "run_plan(plan, question, concurrent=True)")
+        assert "python run.py" in refused and "Traceback" not in refused
+
+        # A second notebook, open at the same time, neither misses that mark nor undoes it.
+        learner.command("docmanager:open", path="notebooks/ko/00_setup.ipynb")
+        learner.ready("ko/00_setup.ipynb")
+        learner.run("connect")
+        assert "✓ 00b" in learner.run("ex-00b", 'check("00b", [1, 3])')
+        learner.command("docmanager:open", path=f"notebooks/{name}")
+        page.wait_for_timeout(1000)
+        shown = learner.run("same", "from helpers import progress; progress()")
+        assert all(f"✓ {passed}" in shown for passed in ("00a", "00b", "05b"))  # 00a is the sample's
+
+
+def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
+    allowed = {"access-control-allow-origin": "*"}
+    slow = 11  # longer than the wait for a connection, which a browser cannot tell from the wait for a reply
+    server.replies = [lambda request: (time.sleep(slow), (*by_practice_rules(request), allowed))[-1]]
+    with visit(site) as learner:
+        page = learner.open("00_setup.ipynb")
+        snippet = re.search(r"```python\n(.*?)```", learner.cells()["key"]["source"], re.S)[1]
+        learner.type("hint", f'{snippet}os.environ["GOOGLE_GEMINI_BASE_URL"] = "{server.url}"')
+        page.keyboard.press("Control+Enter")
+        page.locator(".jp-Stdin-input").fill(KEY)
+        page.keyboard.press("Enter")
+        assert "Engine: gemini" in learner.run("connect")
+        assert "주문조회" in learner.run("hello", 'show(make_plan("후드티 언제 와요"))')
+        assert [request.headers["x-goog-api-key"] for request in server.requests] == [KEY]
+
+        # An experiment's trials are saved, and a server that does not allow the site is explained.
+        slow = 0
+        scored = 'from helpers import *; evaluate(Plan, [("후드티 언제 와요", ["주문조회"])])'
+        assert "1 of 1" in learner.run("plan", scored)
+        server.replies = [by_practice_rules]
+        assert "CORS" in learner.run("hello")
+
+        learner.command("docmanager:save")
+        page.wait_for_timeout(1000)
+        stored = page.evaluate(_STORED)
+        assert "getpass" in stored and "mock-001" in stored
+        assert KEY not in stored and KEY not in page.content()
+        page.reload()
+        learner.ready("00_setup.ipynb")
+        assert "Engine: demo" in learner.run("connect")
+
+
+def test_the_later_lessons_run_or_say_that_they_cannot(site):
+    with visit(site) as learner:
+        for name in sorted(path.name for path in NOTEBOOKS.glob("[01][0-9]_*.ipynb"))[6:]:
+            first = json.loads((site / "run" / "files" / "notebooks" / name).read_bytes())["cells"][0]
+            if name.startswith(("08", "10")):
+                assert "cannot run" in first["source"] and "python run.py" in first["source"]
+            else:
+                learner.open(f"solutions/{name}")
+                run_whole(learner, f"solutions/{name}")

@@ -1,0 +1,93 @@
+"""The site's decisions that need no build. tests/site builds and drives it."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tools.site
+from helpers.base.paths import COURSE
+from tests.support.server import KEY, gemini_reply
+from tools.site import WORDS, BuildFailed, outputs, reading, running
+from tools.site.__main__ import build
+
+LESSON = Path("notebooks/03_planner_call.ipynb")
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    (tmp_path / "notebooks").mkdir()
+    shutil.copy(COURSE / LESSON, tmp_path / LESSON)
+    monkeypatch.setattr(tools.site, "ROOT", tmp_path)
+    return tmp_path
+
+
+def test_a_folder_with_other_files_is_refused_and_left_alone(tmp_path):
+    (tmp_path / "index.html").write_text("mine", encoding="utf-8")
+    for target in (tmp_path, tmp_path / "index.html"):
+        with pytest.raises(BuildFailed, match="new or empty"):
+            build(target)
+    assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_missing_npm_is_named_before_anything_is_made(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(BuildFailed, match="Node.js"):
+        build(tmp_path / "site")
+    assert not (tmp_path / "site").exists()
+
+
+@pytest.mark.parametrize("change", [f"AIza{'x' * 35}", '"'], ids=["key", "damaged"])
+def test_a_notebook_with_a_key_or_damage_stops_the_build_by_name(checkout, change):
+    text = (checkout / LESSON).read_text(encoding="utf-8")
+    (checkout / LESSON).write_text(text.replace("import enum", change), encoding="utf-8")
+    with pytest.raises(BuildFailed, match="03_planner_call") as error:
+        running.for_the_browser(LESSON, "en")
+    assert "AIza" not in str(error.value)
+
+
+def test_printed_text_stays_text(checkout):
+    printed = {"output_type": "stream", "text": ["<img src=x>\n", "\n", "```\n"]}
+    cell = {"cell_type": "code", "source": "1", "outputs": [printed]}
+    (checkout / LESSON).write_text(json.dumps({"cells": [cell]}), encoding="utf-8")
+    last = outputs.as_markdown(LESSON, str).splitlines()[-1]
+    assert last == '<div class="output"><pre>&lt;img src=x&gt;&#10;&#10;```</pre></div>'
+
+
+def test_a_link_to_a_private_file_is_not_published_and_code_is_not_a_link(tmp_path):
+    text = "[settings](../.env.example) `WORKERS[kind](task)` [next](ko/04_worker_mapping.ipynb#a)"
+    linked = reading.relink(LESSON.as_posix(), "ko", tmp_path, text)
+    assert linked == "settings `WORKERS[kind](task)` [next](04_worker_mapping.md#a)"
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_every_page_of_the_manual_is_in_the_menu():
+    pages = {path.relative_to(COURSE / "docs").as_posix() for path in (COURSE / "docs").rglob("*.md")}
+    assert {f"{name}.md" for name in WORDS["manual"]} == {name for name in pages if ".ko." not in name}
+
+
+def test_the_browser_has_the_versions_that_the_recordings_were_made_with():
+    learner, browser = (
+        dict(re.findall(r"(?m)^(\S+)==(\S+)", (COURSE / name).read_text(encoding="utf-8")))
+        for name in ("requirements.txt", "tools/site/requirements-browser.txt")
+    )
+    shared = learner.keys() & browser.keys()
+    assert {"google-genai", "pydantic"} <= shared and all(learner[name] == browser[name] for name in shared)
+
+
+@pytest.mark.parametrize(("name", "ticket"), [("handout.md", "ticket"), ("handout.ko.md", "티켓생성")])
+def test_the_handouts_code_runs(name, ticket, server, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", KEY)
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
+    names = {}
+    exec(
+        re.search(r"(?s)```python\n(.*?)```", (COURSE / "docs" / name).read_text(encoding="utf-8"))[1], names
+    )
+    workers = {names["TaskType"].TICKET: lambda task, question, earlier: (task.instruction, len(earlier))}
+    tasks = [{"task_type": ticket, "instruction": words} for words in "ab"]
+    server.replies = [gemini_reply({"tasks": tasks}), gemini_reply('{"tasks": [', "MAX_TOKENS")]
+    assert names["run"]("?", workers, "mock") == [("a", 0), ("b", 1)]
+    with pytest.raises(ValueError, match="tasks"):
+        names["run"]("?", workers, "mock")
