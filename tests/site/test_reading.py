@@ -69,7 +69,8 @@ def test_a_reader_finds_the_solutions_the_other_language_and_the_next_lesson(sit
         page.locator(".buttons").get_by_role("link", name="한국어").click()
         page.locator("article").get_by_role("link", name="04 · 작업과").click()
         page.wait_for_url("**/ko/solutions/04_worker_mapping.html")
-        page.get_by_role("textbox").press_sequentially("인젝션", delay=100)
+        page.get_by_role("textbox").fill("인젝션")
+        page.keyboard.press("End")  # the search starts when a key comes up
         page.locator(".md-search-result").get_by_role("link", name="07 ·").first.wait_for()
         assert reader.files.missing == [] and reader.hosts == {reader.url.split("/")[2]}
 

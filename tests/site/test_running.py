@@ -30,6 +30,12 @@ _SEED = """bytes => new Promise(ok => {
         opening.result.createObjectStore("files").put(new Uint8Array(bytes), ["progress.sqlite3", 1766700000000]);
     opening.onsuccess = () => ok(opening.result.close());
 })"""
+_SAVE_OFTEN = """async () => {
+    for (let n = 0; n < 20; n++) {
+        window.jupyterapp.shell.currentWidget.context.save();
+        await new Promise(ok => setTimeout(ok));
+    }
+}"""
 
 
 def words(cell):
@@ -134,6 +140,7 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
         page.keyboard.press("Control+Enter")
         page.locator(".jp-Stdin-input").fill(KEY)
         page.keyboard.press("Enter")
+        learner.ready("00_setup.ipynb")
         assert "Engine: gemini" in learner.run("connect")
         assert "주문조회" in learner.run("hello", 'show(make_plan("후드티 언제 와요"))')
         assert [request.headers["x-goog-api-key"] for request in server.requests] == [KEY]
@@ -145,6 +152,11 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
         server.replies = [by_practice_rules]
         assert "CORS" in learner.run("hello")
 
+        # Saves that overlap, as Ctrl+S and an autosave do, raise no false alarm.
+        page.wait_for_timeout(2000)
+        page.evaluate(_SAVE_OFTEN)
+        page.wait_for_timeout(2000)
+        assert page.locator(".jp-Dialog").count() == 0
         learner.command("docmanager:save")
         page.wait_for_timeout(1000)
         stored = page.evaluate(_STORED)

@@ -55,8 +55,12 @@ class Lab:
         self.page, self.url, self.token = page, url, token
 
     def command(self, name, **args):
-        return self.page.evaluate(
-            "([n, a]) => window.jupyterapp.commands.execute(n, a).then(() => 0)", [name, args]
+        self.page.evaluate(
+            """([name, args]) => new Promise((ok, fail) => {
+                window.jupyterapp.commands.execute(name, args).then(() => ok(), fail);
+                setTimeout(() => fail(new Error(`${name} did not end`)), 180_000);
+            })""",
+            [name, args],
         )
 
     def open(self, notebook):

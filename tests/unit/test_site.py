@@ -86,7 +86,7 @@ def test_the_handouts_code_runs(name, ticket, server, monkeypatch):
         re.search(r"(?s)```python\n(.*?)```", (COURSE / "docs" / name).read_text(encoding="utf-8"))[1], names
     )
     workers = {names["TaskType"].TICKET: lambda task, question, earlier: (task.instruction, len(earlier))}
-    tasks = [{"task_type": ticket, "instruction": words} for words in "ab"]
+    tasks = [{"task_type": ticket, "instruction": words, "depends_on_previous": False} for words in "ab"]
     server.replies = [gemini_reply({"tasks": tasks}), gemini_reply('{"tasks": [', "MAX_TOKENS")]
     assert names["run"]("?", workers, "mock") == [("a", 0), ("b", 1)]
     with pytest.raises(ValueError, match="tasks"):

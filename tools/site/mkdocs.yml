@@ -4,7 +4,7 @@ extra_css: [course.css]
 theme:
   name: material
   font: false # it would come from Google
-  features: [content.code.copy, navigation.footer, navigation.top]
+  features: [content.code.copy, navigation.footer, navigation.top, toc.integrate]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default

@@ -106,6 +106,8 @@ def _buttons(page: str, source: str, language: str) -> str:
         f'<a class="md-button" lang="{other}" href="{top}{HOMES[other]}{html}">{WORDS["name"][other]}</a>'
     )
     remark = WORDS["solved"][language] if folder == "solutions" else ""
+    if page == "index.md":
+        remark = WORDS["no_install"][language]
     if language == "ko" and source.endswith(".md") and not source.endswith(".ko.md"):
         remark = WORDS["untranslated"]
     return f'<div class="buttons">{"".join(links)}<span>{remark}</span></div>'

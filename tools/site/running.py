@@ -31,7 +31,7 @@ def build(scratch: Path, site: Path) -> None:
     options = ["--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages", "--output-dir", str(site)]
     call(sys.executable, "-m", "jupyterlite_core", "build", *options, folder=scratch)
     page = site / "lab" / "index.html"
-    script = f"<script>{(HERE / 'same-page.js').read_text(encoding='utf-8')}</script>"
+    script = f"<script>{(HERE / 'page.js').read_text(encoding='utf-8')}</script>"
     write(page, page.read_text(encoding="utf-8").replace("</body>", f"{script}</body>"))
     python.build(scratch / "python", site / "python")
 
