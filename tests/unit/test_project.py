@@ -11,6 +11,7 @@ import pytest
 
 import helpers
 from helpers.base.paths import COURSE, NOTEBOOKS
+from helpers.course.lessons.source import lessons, read
 from tools.pictures import FOLDER, pictures
 
 DOCS = [*COURSE.glob("README*.md"), *(COURSE / "docs").rglob("*.md")]
@@ -89,3 +90,19 @@ def test_links_lead_somewhere_and_no_local_path_is_saved(path):
     links = re.findall(r"\]\((?!https?:|#)([\w./-]+)(?:#[\w-]+)?\)", text)
     assert [link for link in links if not (path.parent / link).exists()] == []
     assert not re.search(r"/(tmp|root|work|Users)/|site-packages", text)
+
+
+def test_no_two_tildes_strike_out_the_words_between_them():
+    """Korean writes a range as 1~4. Jupyter and GitHub take two of those in a paragraph for a strikethrough."""
+    texts = [path.read_text(encoding="utf-8") for path in DOCS]
+    texts += [
+        text
+        for lesson in lessons()
+        for cell in read(lesson)
+        if not cell.is_code
+        for text in cell.versions.values()
+    ]
+    blocks = [
+        block for text in texts for block in re.split(r"\n\n|\n[-#]|\|", re.sub(r"(?s)(`+).+?\1", "", text))
+    ]
+    assert [block for block in blocks if block.count("~") > 1] == []

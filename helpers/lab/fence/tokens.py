@@ -47,7 +47,7 @@ class TokenPicture:
 
     def card(self) -> Card:
         """The picture without matplotlib."""
-        reply = [(spelled(piece.text), _TONES[piece.fate]) for piece in self.pieces]
+        reply = [(spelled(piece.text), _TONES[piece.fate]) for piece in self.pieces if piece.text]
         blocks: list[Block] = [
             Chips(reply),
             *(Text(line, "strong") for line in self._findings()),
