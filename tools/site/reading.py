@@ -47,10 +47,14 @@ def build(language: str, scratch: Path, site: Path) -> None:
         text = as_markdown(path, linked) if path.suffix == ".ipynb" else linked(published(path))
         # The line that links to the other language, which the buttons replace.
         text = re.sub(r"(?m)^\W*\[(한국어.*|.*English.*)\]\([^)]*\)\W*$", "", text, count=1)
-        title, _, body = text.partition("\n")
-        titles[page] = title.lstrip("# ")
+        heading = re.search(r"(?m)^# (.+)", re.sub(r"(?s)(```+).+?\1", "", text))
+        titles[page] = heading[1] if heading else path.stem
+        body = text.replace(heading[0], "", 1) if heading else text
         head = "---\nsearch:\n  exclude: true\n---\n" if page.startswith("solutions/") else ""
-        write(scratch / "pages" / page, f"{head}{title}\n\n{_buttons(page, source, language)}\n\n{body}")
+        write(
+            scratch / "pages" / page,
+            f"{head}# {titles[page]}\n\n{_buttons(page, source, language)}\n\n{body}",
+        )
     shutil.copy(HERE / "course.css", scratch / "pages")
     settings = {
         "INHERIT": str(HERE / "mkdocs.yml"),
