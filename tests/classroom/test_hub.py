@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 
 from helpers.base.paths import COURSE
-from tests.support.jupyterlab import _QUIET, Lab, chromium_path, free_port
+from tests.support.jupyterlab import QUIET, Lab, chromium_path, free_port
 
 HUB = os.environ.get("HARU_TEST_HUB", "")
 HOST = "haru.localhost"  # Chromium takes every name under localhost to be loopback
@@ -156,7 +156,7 @@ def hub():
         accounts.append(add_account(stack, group + "x", folder))
         start_hub(stack, folder / "state", port, group)
         playwright = stack.enter_context(sync_playwright())
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         stack.callback(browser.close)
         running = Hub(port, folder / "state", browser, accounts)
         for account in accounts[:2]:
