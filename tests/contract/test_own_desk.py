@@ -46,6 +46,7 @@ def test_it_answers_survives_a_worker_and_explains_a_refusal(script, server):
     assert "responseSchema" in server.requests[0].body["generationConfig"]
 
 
+@pytest.mark.slow
 def test_its_scorer_fails_a_planner_that_always_says_the_same(script, server):
     server.replies = [chat_reply(PLAN)]
     done = run(

@@ -57,6 +57,7 @@ def test_the_desks_suggestions_are_recorded():
 
 
 @pytest.mark.parametrize("number", ["00", "01", "03", "04", "05", "08", "13", "14"])
+@pytest.mark.slow
 def test_every_request_of_a_lesson_is_recorded(number):
     names = {"__name__": "__main__"}
     for cell in cells_of(number):

@@ -118,6 +118,7 @@ def test_a_forced_call_works_under_openais_rules(server):
 
 
 @pytest.mark.parametrize("number", ["06", "09"])
+@pytest.mark.slow
 def test_the_lesson_runs_under_openais_rules(server, number, monkeypatch):
     server.replies = [by_openais_rules]
     monkeypatch.setenv("HARU_BASE_URL", f"{server.url}/v1")

@@ -6,15 +6,24 @@ from helpers import CourseError
 from helpers.course.lessons.source import lessons, read
 from tools.cells import run_cell
 
+# Slow, and needed by no exercise. The notebook tests run them in all four editions.
+EXPERIMENTS = {
+    "06": "noise result chart effect cost live",
+    "09": "recorded trace causes-recorded yours",
+    "11": "score read chart change tuned confirm answers baseline tune",
+    "12": "measured",
+}
 
-def cells_of(number):
-    return [cell for cell in read(lessons([number])[0]) if cell.is_code]
+
+def cells_of(number, experiments=True):
+    skipped = [] if experiments else EXPERIMENTS.get(number, "").split()
+    return [cell for cell in read(lessons([number])[0]) if cell.is_code and cell.id not in skipped]
 
 
-def run_lesson(number, until=None):
+def run_lesson(number, until=None, experiments=True):
     """The names that a learner has on reaching the cell `until`, or the end."""
     names = {"__name__": "__main__"}
-    for cell in cells_of(number):
+    for cell in cells_of(number, experiments):
         if cell.id == until:
             break
         with suppress(*([CourseError] if "raises" in cell.flags else [])):
@@ -33,4 +42,6 @@ def attempt(exercise, old, new, names=None):
     """
     code = solution_of(exercise)
     assert old in code
-    return run_cell(code.replace(old, new), names or run_lesson(exercise[:2], until=f"ex-{exercise}"))
+    return run_cell(
+        code.replace(old, new), names or run_lesson(exercise[:2], until=f"ex-{exercise}", experiments=False)
+    )

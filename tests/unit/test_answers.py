@@ -19,6 +19,7 @@ def test_doing_nothing_and_saying_everything_both_fail():
 
 
 @pytest.mark.parametrize("right_plans", [True, False])
+@pytest.mark.slow
 def test_the_manual_reports_the_recording(right_plans):
     result = score_answers(recorded("answers"), right_plans=right_plans)
     manual = (COURSE / "docs" / "answers.md").read_text(encoding="utf-8")

@@ -158,6 +158,7 @@ def test_the_recording_names_its_turn_limit_on_a_miss():
 
 
 @pytest.mark.parametrize(("design", "runs"), [("article", 30), ("causes", 80)])
+@pytest.mark.slow
 def test_the_recording_is_whole_and_the_manual_reports_it(design, runs):
     result = evidence_experiment(recorded("evidence"), design=design, max_turns=6)
     assert len(result.rows) == runs

@@ -12,7 +12,7 @@ from tests.support.server import KEY
 
 @pytest.mark.parametrize("number", [path.name[:2] for path in lessons()])
 def test_starters_fail_solutions_pass_and_no_model_is_asked(number, server):
-    names = run_lesson(number)
+    names = run_lesson(number, experiments=False)
     exercises = [cell for cell in cells_of(number) if "solution" in cell.versions]
     assert [cell.id[3:] for cell in exercises] == [name for name in exercise_ids() if name.startswith(number)]
     assert 2 <= len(exercises) <= 3

@@ -36,6 +36,7 @@ def test_a_wrong_answer_is_told_why(exercise, old, new, reason):
     assert attempt(exercise, old, new, names).reason == f"ex06.{reason}"
 
 
+@pytest.mark.slow
 def test_the_prose_and_the_manual_report_the_recording_as_it_is():
     names = run_lesson("06", until="chart")
     found = [(round(c.difference, 2), c.found) for c in names["result"].contrasts]

@@ -47,7 +47,7 @@ def mutants(code):
 def test_no_wrong_mutant_passes(number, monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 3)
     names, passed = {"__name__": "__main__"}, []
-    cells = cells_of(number)
+    cells = cells_of(number, experiments=False)
     last = max(at for at, cell in enumerate(cells) if "solution" in cell.versions)
     for cell in cells[: last + 1]:
         for label, code in mutants(cell.versions.get("solution", "")):

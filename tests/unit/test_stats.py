@@ -99,6 +99,7 @@ def test_false_alarms_stay_under_five_percent_with_many_variants():
     assert alarms(lambda draw: [difficulty(draw) for _ in range(6)], 1, 500) <= 0.05
 
 
+@pytest.mark.slow
 def test_false_alarms_on_a_skewed_length_are_five_percent_within_simulation_error():
     draw = random.Random(3)
     runs = [[draw.lognormvariate(3, 1) - draw.lognormvariate(3, 1) for _ in range(40)] for _ in range(1000)]

@@ -1,5 +1,7 @@
 """What the manual and lessons 06, 11 and 12 report is what the recordings hold."""
 
+import pytest
+
 from helpers import TUNED_PLANNER, recorded, request_diff
 from helpers.base.paths import COURSE
 from helpers.lab.descriptions.study import arms
@@ -20,10 +22,12 @@ def test_each_arm_differs_in_one_thing():
     assert counts == dict.fromkeys(counts, 1) | {"no descriptions": 3, "paraphrase": 3, "in system": 2}
 
 
+@pytest.mark.slow
 def test_the_manual_publishes_every_arm():
     assert table(recorded("study")) in MANUAL
 
 
+@pytest.mark.slow
 def test_lesson_11_builds_the_tuned_planner_and_it_reaches_sixty_percent_untouched():
     names = run_lesson("11")
     assert request_diff(names["mine"], TUNED_PLANNER).same and names["NEEDS"] == tuned.NEEDS
@@ -32,6 +36,7 @@ def test_lesson_11_builds_the_tuned_planner_and_it_reaches_sixty_percent_untouch
     assert all(" | ".join(map(str, list(row.values())[1:])) in MANUAL for row in names["rows"])
 
 
+@pytest.mark.slow
 def test_lesson_12s_table():
     table = run_lesson("12")["table"]
     assert [(row["conditional"], row["plain"]) for row in table] == [

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from ...base.messages import say
 from ...shop import Shop, mentions
@@ -56,6 +57,7 @@ class _Use:
         return loose or (self.key == source.key and same_role and same_thing)
 
 
+@lru_cache(maxsize=1024)  # every step and the reply check against the same facts
 def _products(text: str) -> frozenset[object]:
     return frozenset(row["product_id"] for rows in Shop().products(text).values() for row in rows)
 
