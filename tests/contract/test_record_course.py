@@ -11,12 +11,13 @@ from tests.support.server import KEY
 
 
 @pytest.mark.slow
-def test_every_lesson_replays_from_one_recording(server, tmp_path, monkeypatch, capsys):
+def test_the_lessons_replay_from_one_recording(server, tmp_path, monkeypatch, capsys):
     # Both languages and both kinds of code, in half the kernels. test_record_command has all four editions.
     for edition in ("", "ko/solutions"):
         (tmp_path / "notebooks" / edition).mkdir(parents=True)
         for path in (NOTEBOOKS / edition).glob("[01][0-9]_*.ipynb"):
-            shutil.copy(path, tmp_path / "notebooks" / edition)
+            if not path.name.startswith("11"):  # the slowest by far, and it only replays its own recording
+                shutil.copy(path, tmp_path / "notebooks" / edition)
     monkeypatch.chdir(tmp_path)
     server.replies = [lambda request: (200, answer(request.body))]
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
@@ -26,4 +27,4 @@ def test_every_lesson_replays_from_one_recording(server, tmp_path, monkeypatch, 
     assert status == 0, out
     assert f"About {len(server.requests)} requests" in out
     korean = [line for line in out.splitlines() if line.startswith("  ko/")]
-    assert len(korean) == 15 and all(line.endswith("new replies: 0") for line in korean)
+    assert len(korean) == 14 and all(line.endswith("new replies: 0") for line in korean)

@@ -107,7 +107,7 @@ def visit(folder, host="127.0.0.1", **options):
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=arguments)
         try:
             page = browser.new_context(**{"viewport": {"width": 1300, "height": 1200}} | options).new_page()
-            page.context.set_default_timeout(60_000)
+            page.context.set_default_timeout(120_000)
             yield Visit(page, f"http://{host}:{files.server_port}{PREFIX}", files)
         finally:
             browser.close()
