@@ -71,7 +71,7 @@ def test_a_reader_finds_the_solutions_the_other_language_and_the_next_lesson(sit
         page.wait_for_url("**/ko/solutions/04_worker_mapping.html")
         page.get_by_role("textbox").fill("인젝션")
         page.keyboard.press("End")  # the search starts when a key comes up
-        page.locator(".md-search-result").get_by_role("link", name="07 ·").first.wait_for()
+        page.locator(".md-search-result a", has_text="07 · 계획이 실패할 때").first.wait_for()
         assert reader.files.missing == [] and reader.hosts == {reader.url.split("/")[2]}
 
 
