@@ -5,7 +5,7 @@ import posixpath
 import re
 import shutil
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from . import HERE, ROOT, WORDS, call, notebooks, published, write
 from .outputs import as_markdown
 
 HOMES = {"en": "", "ko": "ko/"}
+OTHER = {"en": "ko", "ko": "en"}
 PARTS = {"chapter": range(6), "schema": range(6, 11), "work": range(11, 100)}
 _CODE_OR_LINK = re.compile(r"(?s)(`+).+?\1|(!?)\[([^\]\[]*)\]\((?![a-z]+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 _ATTACHED = re.compile(r".*\.(png|svg|jpg|py)|LICENSE|data/fonts/OFL\.txt")  # never a linked .env or database
@@ -30,6 +31,7 @@ def page_of(source: str) -> str:
     return f"{source}.txt" if source.endswith((".py", "LICENSE")) else source
 
 
+@cache
 def sources(language: str) -> dict[str, str]:
     """Each page's file. A page of the manual that has no Korean is shown in English."""
     found = [path.as_posix() for path in notebooks(language)]
@@ -71,6 +73,8 @@ def build(language: str, scratch: Path, site: Path) -> None:
 
 
 def relink(source: str, language: str, pages: Path, text: str) -> str:
+    known = sources(language)
+
     def link(found: re.Match[str]) -> str:
         if found[1]:
             return found[0]
@@ -82,10 +86,10 @@ def relink(source: str, language: str, pages: Path, text: str) -> str:
                 shutil.copy(ROOT / target, pages / page)
             else:  # The mark tells a browser that it is UTF-8, which a plain web server does not.
                 write(pages / page, "\ufeff" + published(Path(target)))
-        elif page not in sources(language):
+        elif page not in known:
             return found[3]  # only in the repository
-        elif found[5] and target != sources(language)[page]:  # a heading of the other language's twin
-            other = HOMES["ko" if language == "en" else "en"] + page.replace(".md", ".html")
+        elif found[5] and target != known[page]:  # a heading of the other language's twin
+            other = HOMES[OTHER[language]] + page.replace(".md", ".html")
             page = "../" * HOMES[language].count("/") + other
         there = posixpath.relpath(page, posixpath.dirname(page_of(source)) or ".")
         saved_as = f'{{download="{posixpath.basename(target)}"}}' if target.startswith("examples/") else ""
@@ -95,7 +99,7 @@ def relink(source: str, language: str, pages: Path, text: str) -> str:
 
 
 def _buttons(page: str, source: str, language: str) -> str:
-    other = "ko" if language == "en" else "en"
+    other = OTHER[language]
     top = "../" * (HOMES[language] + page).count("/")
     html = page.removesuffix(".md") + ".html"
     folder, _, name = html.partition("/")
