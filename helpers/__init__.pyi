@@ -33,13 +33,13 @@ from .lab.variants.tuned import TUNED_PLANNER as TUNED_PLANNER
 from .lab.variants.wire import request_diff as request_diff
 from .planning.answer import answer_inquiry as answer_inquiry
 from .planning.executor import run_plan as run_plan
+from .planning.facts import Fact as Fact
 from .planning.planner import make_plan as make_plan
 from .planning.reply import write_reply as write_reply
 from .planning.schema import Plan as Plan
 from .planning.schema import PlanTask as PlanTask
 from .planning.schema import TaskType as TaskType
 from .planning.steps import Context as Context
-from .planning.steps import Fact as Fact
 from .planning.steps import Run as Run
 from .planning.steps import Step as Step
 from .planning.steps import WorkerResult as WorkerResult

@@ -62,6 +62,10 @@ class Engine:
         """The model to credit with this reply."""
         return str(reply.get("modelVersion") or call.model)
 
+    def by_model(self, reply: Json) -> bool:
+        """Whether a language model gave this reply."""
+        return self.real
+
     def estimates_tokens(self, reply: Json) -> bool:
         return False
 

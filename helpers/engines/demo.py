@@ -28,6 +28,9 @@ class DemoEngine(Engine):
     def estimates_tokens(self, reply: Json) -> bool:
         return reply.get("modelVersion") == self.rules.name
 
+    def by_model(self, reply: Json) -> bool:
+        return not self.estimates_tokens(reply)
+
     def author(self, call: Call, reply: Json) -> str:
         return self.rules.name if self.estimates_tokens(reply) else self.recorded.name
 

@@ -36,7 +36,6 @@ class Scope:
     listeners: tuple[Listener, ...] = ()
     meters: tuple[Usage, ...] = ()
     sample: str = ""  # tells repeats of one request apart in a recording
-    former: tuple[str, ...] = ()  # the lines by which an older recording knows this request
     unprompted: bool = False  # the model is not shown the schema, so only a server that enforces it passes
     stand_in: Engine | None = None  # answers in place of any client's engine; exercise checks use it
     stop: threading.Event | None = None  # once set, nothing more is sent and waits end

@@ -93,7 +93,7 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
             call.model, call.body, reply, self._source(engine, engine.author(call, reply)), engine
         )
         for meter in meters:
-            meter.count_reply(reply, exchange.source, engine.estimates_tokens(reply))
+            meter.count_reply(reply, exchange.source, engine.estimates_tokens(reply), engine.by_model(reply))
         if not around.stand_in:
             self.exchanges.append(exchange)
         tell(exchange)

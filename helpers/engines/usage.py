@@ -22,6 +22,7 @@ class Usage(Displayable):
     source: str = field(default="", repr=False)  # what gave the replies
     model_version: str = field(default="", repr=False)
     started: float = field(default_factory=time.perf_counter, repr=False, compare=False)
+    real: bool = field(default=True, repr=False, compare=False)  # whether every reply was a language model's
 
     @property
     def tokens(self) -> int:
@@ -32,7 +33,7 @@ class Usage(Displayable):
             self.requests += 1
             self.seconds += seconds
 
-    def count_reply(self, reply: Json, source: str, estimated: bool) -> None:
+    def count_reply(self, reply: Json, source: str, estimated: bool, real: bool) -> None:
         counts = reply.get("usageMetadata") or {}
         with _lock:
             self.input_tokens += counts.get("promptTokenCount") or 0
@@ -40,6 +41,7 @@ class Usage(Displayable):
                 counts.get(k) or 0 for k in ("candidatesTokenCount", "thoughtsTokenCount")
             )
             self.estimated |= estimated and bool(counts)
+            self.real &= real
             self.source = joined([self.source, source])
             self.model_version = reply.get("modelVersion") or ""
 

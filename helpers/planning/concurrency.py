@@ -1,7 +1,7 @@
 """Running tasks at the same time. Threads and not asyncio: a notebook's event loop is already running."""
 
 import contextvars
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
@@ -9,8 +9,8 @@ from ..base.checks import not_in_browser, value_of
 from ..base.errors import Stopped
 from ..engines.scope import Signal, current_scope, raise_if_stopped, scope
 from .schema import TaskType
-from .steps import Step
-from .workers import Worker, worker_ticket
+from .steps import Context, Step
+from .workers import Worker, run_step, worker_ticket
 
 
 def _waits(task: Any, worker: Worker) -> bool:
@@ -21,19 +21,24 @@ def _waits(task: Any, worker: Worker) -> bool:
 
 def run_together(
     tasks: Sequence[Any],
-    worker_for: Callable[[Any], Worker],
-    do: Callable[[Any, list[Step]], Step],
+    workers: Mapping[Any, Worker],
+    ctx: Context,
     steps: list[Step],
+    on_step: Callable[[Step], None] | None,
 ) -> None:
     """Do every task, and add those that finish to `steps` in plan order. One that waits sees all earlier steps."""
     not_in_browser("concurrent=True")
     raise_if_stopped()
     stop = Signal(current_scope().stop)
 
-    def job(task: Any, earlier: list[Future[Step]]) -> Step:
+    def job(worker: Worker, task: Any, earlier: list[Future[Step]]) -> Step:
         try:
             with scope(stop=stop):
-                return do(task, [future.result() for future in earlier])
+                previous = [future.result() for future in earlier]
+                step = run_step(worker, task, Context(ctx.question, ctx.customer, previous, ctx.llm))
+                if on_step:
+                    on_step(step)
+                return step
         except BaseException:
             stop.set()
             raise
@@ -42,8 +47,9 @@ def run_together(
     pool = ThreadPoolExecutor(max(1, len(tasks)))  # a thread for each task, so none waits for a free one
     try:
         for task in tasks:
-            earlier = futures[:] if _waits(task, worker_for(task)) else []
-            futures.append(pool.submit(contextvars.copy_context().run, job, task, earlier))
+            worker = workers[value_of(task.task_type)]
+            earlier = futures[:] if _waits(task, worker) else []
+            futures.append(pool.submit(contextvars.copy_context().run, job, worker, task, earlier))
         while wait(futures, timeout=0.05).not_done:
             pass  # short waits: on Windows a long one cannot be interrupted
     finally:

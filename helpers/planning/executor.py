@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ..base.checks import value_of
-from ..base.errors import CourseError, InputError, StopError, in_words
+from ..base.checks import clean_inquiry, value_of
+from ..base.errors import CourseError, InputError, StopError
 from ..base.messages import say
-from ..engines import LLM
-from ..engines.scope import measure, raise_if_stopped
+from ..engines import LLM, current
+from ..engines.scope import measure
 from .concurrency import run_together
-from .reply import plain_reply, write_reply
-from .steps import Context, Run, Step, WorkerResult
-from .workers import WORKERS, Worker, uses_shop
+from .reply import write_reply
+from .steps import Context, Run, Step
+from .workers import WORKERS, Worker, run_step, uses_shop
 
 Reply = Callable[[str, Sequence[Step]], str]
 
@@ -35,37 +35,22 @@ def run_plan(
     fails is kept as failed. A key or quota error is raised, with the steps so far in its `.run`.
     `reply`, a function of (question, steps), takes the place of `write_reply`.
     """
-    base = Context(question, customer, llm=llm)
-    worker_for = _check(plan, workers, max_tasks)
-    if uses_shop(workers):
-        base.shop.customer(customer)
-    run = Run(base.question, plan=plan)
-
-    def do(task: Any, previous: Sequence[Step]) -> Step:
-        step = run_step(worker_for(task), task, Context(question, customer, previous, base.llm))
-        if on_step:
-            on_step(step)
-        return step
+    llm = current(llm)
+    run = Run(clean_inquiry(question), plan=plan)
+    workers = _checked(plan, workers, max_tasks, Context(question, customer, llm=llm))
 
     with _keeping_steps(run):
         if concurrent:
-            run_together(plan.tasks, worker_for, do, run.steps)
+            run_together(plan.tasks, workers, Context(question, customer, llm=llm), run.steps, on_step)
         else:
             for task in plan.tasks:
-                run.steps.append(do(task, run.steps))
-        _reply(run, base.llm, reply)
+                worker = workers[value_of(task.task_type)]
+                ctx = Context(question, customer, previous=run.steps, llm=llm)
+                run.steps.append(run_step(worker, task, ctx))
+                if on_step:
+                    on_step(run.steps[-1])
+        _reply(run, reply or write_reply)
     return run
-
-
-def run_step(worker: Worker, task: Any, ctx: Context) -> Step:
-    raise_if_stopped()
-    with measure() as cost:
-        try:
-            return Step(task, worker(task, ctx), cost)
-        except StopError:
-            raise
-        except Exception as error:  # a learner's worker may raise anything, and the other steps still count
-            return Step(task, WorkerResult(in_words(error), ok=False), cost)
 
 
 @contextmanager
@@ -79,7 +64,7 @@ def _keeping_steps(run: Run) -> Iterator[None]:
         raise
 
 
-def _check(plan: Any, workers: Mapping[Any, Worker], max_tasks: int) -> Callable[[Any], Worker]:
+def _checked(plan: Any, workers: Mapping[Any, Worker], max_tasks: int, ctx: Context) -> dict[Any, Worker]:
     """Refuse a plan before anything runs. Learners retype the classes, so a worker is found by value."""
     tasks = getattr(plan, "tasks", None)
     if not isinstance(tasks, list | tuple) or not all(
@@ -94,16 +79,18 @@ def _check(plan: Any, workers: Mapping[Any, Worker], max_tasks: int) -> Callable
     for task in tasks:
         if not callable(by_value.get(value_of(task.task_type))):
             raise InputError(say("run.no_worker", kind=value_of(task.task_type)))
-    return lambda task: by_value[value_of(task.task_type)]
+    if uses_shop(workers):
+        ctx.shop.customer(ctx.customer)
+    return by_value
 
 
-def _reply(run: Run, llm: LLM, own: Reply | None) -> None:
+def _reply(run: Run, reply: Reply) -> None:
     with measure() as run.reply_cost:
         try:
-            run.answer = own(run.question, run.steps) if own else write_reply(run.question, run.steps, llm)
+            run.answer = reply(run.question, run.steps)
         except StopError:
             raise
         except CourseError as error:
-            run.answer, run.note = plain_reply(run.question, run.steps), say("run.plain_reply", why=error)
+            run.answer, run.note = write_reply(run.question, run.steps), say("run.plain_reply", why=error)
     if not isinstance(run.answer, str):
         raise InputError(say("run.bad_reply", kind=type(run.answer).__name__))

@@ -1,7 +1,7 @@
 """What passes between the executor and its workers: a Context in, a WorkerResult out, a Step kept."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base.cards import Block, Card, Displayable, Folded, Table, Text
@@ -12,71 +12,18 @@ from ..engines import LLM, current
 from ..engines.usage import Usage, joined, usage_headers
 from ..shop import Shop
 from ..shop.mentions import language_of
+from .facts import Fact, joined_facts
 from .views import glossed
 
 
-@dataclass(frozen=True)
-class Fact:
-    """Something that code looked up, with an id that a model can cite."""
+class Message(Displayable, str):
+    """Text for a customer. It is a plain string, which a notebook shows with its line breaks."""
 
-    id: str
-    text: str
-    _: KW_ONLY
-    verdict: str = ""  # a yes or no that code decided. The customer gets it in these very words
-    essential: bool = False  # code adds its figures if the model leaves them out, as it does for a verdict's
-    aside: bool = False  # the inquiry did not ask for it, so it is said only if nothing else is
-    background: str = field(default="", repr=False)  # figures that are right, though they need not be said
-    gloss: str = field(default="", repr=False)
-
-    @property
-    def words(self) -> str:
-        return " ".join(f"{self.verdict} {self.text}".split())
-
-    def __str__(self) -> str:
-        return f"[{self.id}] {self.words}"
-
-
-def spoken(facts: Sequence[Fact]) -> list[Fact]:
-    """Each fact once, without the asides unless there is nothing else."""
-    every = list({(fact.id, fact.words): fact for fact in facts if fact.words}.values())
-    return [fact for fact in every if not fact.aside] or every
-
-
-class Worded(Displayable, str):
-    """A summary or a reply, which remembers how it came about."""
-
-    facts: Sequence[Fact] = ()
-    draft = ""  # what the model wrote
-    caught: Sequence[str] = ()  # why the draft was dropped, if it was
-    source = ""
     __str__ = str.__str__
-
-    @classmethod
-    def of(
-        cls, text: str, facts: Sequence[Fact], draft: str = "", caught: Sequence[str] = (), source: str = ""
-    ) -> "Worded":
-        made = cls(text)
-        made.facts, made.draft, made.caught, made.source = facts, draft, caught, source
-        return made
-
-    @classmethod
-    def by_code(
-        cls, facts: Sequence[Fact], draft: str = "", caught: Sequence[str] = (), source: str = ""
-    ) -> "Worded":
-        return cls.of("\n".join(dict.fromkeys(fact.words for fact in facts)), facts, draft, caught, source)
+    caught = ()  # no model's words are in it, so there is nothing to catch
 
     def card(self) -> Card:
-        blocks: list[Block] = [Text(self)]
-        if language() == "en" and (gloss := " ".join(filter(None, (fact.gloss for fact in self.facts)))):
-            blocks.append(Text(say("run.gloss", gloss=gloss), "muted"))
-        if self.caught:
-            lines = [say("run.draft", draft=self.draft), *self.caught]
-            blocks.append(Card(say("run.caught"), [Text("\n".join(lines))], tone="warn"))
-        return Card("", blocks, self.source or say("run.by_code"))
-
-
-def _shown(text: str) -> Sequence[Block]:
-    return text.card().blocks if isinstance(text, Worded) else [Text(text)]
+        return Card("", [Text(self)], say("run.written_by_code"))
 
 
 @dataclass(frozen=True)
@@ -84,20 +31,42 @@ class WorkerResult(Displayable):
     summary: str
     evidence: Sequence[Fact] = ()
     ok: bool = True
-    source: str = field(default="", repr=False, compare=False)  # what wrote the summary
+    source: str = field(default="", repr=False, compare=False)  # what chose the evidence
+
+    @classmethod
+    def of(cls, facts: Sequence[Fact], source: str = "") -> "WorkerResult":
+        """The result that says these facts. With none, it adds nothing to the reply."""
+        return cls(Message(joined_facts(facts)), tuple(dict.fromkeys(facts)), source=source)
 
     @property
     def caught(self) -> Sequence[str]:
-        """What was wrong with the model's wording, if code's words took its place."""
-        return getattr(self.summary, "caught", ())
+        """Always empty: no model's words reach a customer."""
+        return ()
+
+    @property
+    def facts(self) -> Sequence[Fact]:
+        """What it gives the reply: its evidence, unless the worker wrote a summary of its own."""
+        facts = [fact for fact in self.evidence if isinstance(fact, Fact)]
+        if not self.ok:
+            return [fact for fact in facts if fact.always_said]
+        return facts if self.summary == joined_facts(facts) else [Fact(self.summary, self.summary)]
 
     def card(self) -> Card:
-        blocks = [*_shown(self.summary)]
+        blocks: list[Block] = [Text(self.summary) if self.summary else Text(say("run.not_asked"), "muted")]
+        blocks += _in_english(self.facts)
         if self.evidence:
             rows = [[getattr(fact, "id", ""), getattr(fact, "words", fact)] for fact in self.evidence]
-            title = say("run.evidence", ids=", ".join(str(row[0]) for row in rows))
+            title = say("run.evidence", ids=", ".join(dict.fromkeys(str(row[0]) for row in rows)))
             blocks.append(Folded(title, [Table([say("run.fact_id"), say("run.fact")], rows)]))
-        return Card("", blocks, self.source, "bad" if not self.ok else "warn" if self.caught else "good")
+        return Card("", blocks, self.source, "good" if self.ok else "bad")
+
+
+def _in_english(facts: Sequence[Fact]) -> list[Block]:
+    """For a learner who reads no Korean."""
+    if language() != "en" or not any(fact.gloss for fact in facts):
+        return []
+    english = [replace(f, verdict=f.verdict and f.gloss, text="" if f.verdict else f.gloss) for f in facts]
+    return [Text(say("run.gloss", gloss=joined_facts(english)), "muted")]
 
 
 class Step(Displayable):
@@ -121,9 +90,7 @@ class Step(Displayable):
         return self.result.source or self.cost.source or say("run.by_code")
 
     def card(self, number: str = "", sourced: bool = True) -> Card:
-        title = (
-            f"{'✗' if not self.ok else '⚠' if self.caught else '✓'} {number}{glossed(self.task.task_type)}"
-        )
+        title = f"{'✓' if self.ok else '✗'} {number}{glossed(self.task.task_type)}"
         flag = getattr(self.task, "depends_on_previous", None)
         asked = Text(
             f"{self.task.instruction}" + f"  ·  depends_on_previous={flag}" * (flag is not None), "muted"
@@ -167,7 +134,7 @@ class Run(Displayable):
     reply_cost: Usage | None = None
     plan_cost: Usage | None = None  # known when the run made its own plan
     plan: Any = None
-    note: str = ""  # why the reply was put together by code, if it was
+    note: str = ""  # why a `reply=` function failed, if it did
 
     @property
     def ok(self) -> bool:
@@ -175,12 +142,18 @@ class Run(Displayable):
 
     @property
     def caught(self) -> Sequence[str]:
-        """What was wrong with the model's reply, if code's words took its place."""
-        return getattr(self.answer, "caught", ())
+        """Always empty: no model's words reach a customer."""
+        return ()
+
+    @property
+    def real(self) -> bool:
+        """Whether a language model answered every request, and there was at least one."""
+        return self.cost.requests > 0 and self.cost.real
 
     def _costs(self) -> list[tuple[str, Usage]]:
         steps = [(f"{n}. {glossed(step.task.task_type)}", step.cost) for n, step in enumerate(self.steps, 1)]
-        every = [("Planner", self.plan_cost), *steps, (say("run.reply"), self.reply_cost)]
+        reply = self.reply_cost if self.reply_cost and self.reply_cost.requests else None
+        every = [("Planner", self.plan_cost), *steps, (say("run.reply"), reply)]
         return [(name, cost) for name, cost in every if cost]
 
     @property
@@ -194,6 +167,7 @@ class Run(Displayable):
             sum(cost.seconds for cost in parts),
             any(cost.estimated for cost in parts),
             self.source,
+            real=all(cost.real for cost in parts),
         )
 
     @property
@@ -208,8 +182,11 @@ class Run(Displayable):
         return Card(say("run.cost"), [Table(["", *usage_headers()], rows), *note], self.source)
 
     def card(self) -> Card:
-        blocks: list[Block] = [step.card(f"{n}. ", sourced=False) for n, step in enumerate(self.steps, 1)]
+        mixed = " · " in self.source  # then each step names its own source
+        blocks: list[Block] = [step.card(f"{n}. ", sourced=mixed) for n, step in enumerate(self.steps, 1)]
         if self.answer:
             note = [Text(self.note, "muted")] if self.note else []
-            blocks += [Card(say("run.reply_title"), [*_shown(self.answer), *note]), *self.costs().blocks]
+            facts = [fact for step in self.steps for fact in step.result.facts]
+            gloss = _in_english(facts) if isinstance(self.answer, Message) else []
+            blocks += [Card(say("run.reply_title"), [Text(self.answer), *gloss, *note]), *self.costs().blocks]
         return Card(say("run.inquiry", question=self.question), blocks, self.source)

@@ -20,6 +20,7 @@ _TABLES = {
     "orders": "order_id TEXT PRIMARY KEY, customer_id TEXT REFERENCES customers, product_id TEXT REFERENCES products,"
     " color TEXT, size TEXT, quantity INTEGER NOT NULL, status TEXT NOT NULL, ordered_on TEXT NOT NULL,"
     " shipped_on TEXT, due_on TEXT, delivered_on TEXT, returned_on TEXT, refunded_on TEXT",
+    "rules": "passage_id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, meaning TEXT NOT NULL",
 }
 _lock = threading.Lock()
 
@@ -43,12 +44,13 @@ def build(folder: Path) -> sqlite3.Connection:
             with path.open(encoding="utf-8-sig", newline="") as file:
                 rows = [[row[name] or None for name in names] for row in csv.DictReader(file)]
             db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(names))})", rows)
-        db.execute("CREATE TABLE policies (passage_id TEXT, page TEXT, keywords TEXT, text TEXT)")
+        db.execute("CREATE TABLE policies (passage_id TEXT, page TEXT, title TEXT, keywords TEXT, text TEXT)")
         for path in sorted((folder / "policies").glob("*.md")):
-            _, keywords, *passages = path.read_text(encoding="utf-8-sig").strip().split("\n\n")
+            heading, keywords, *passages = path.read_text(encoding="utf-8-sig").strip().split("\n\n")
+            title = heading.removeprefix("# ").removesuffix(" 안내")
             for number, text in enumerate(passages, 1):
-                row = (f"{path.stem}-{number}", path.stem, keywords.removeprefix("keywords:"), text)
-                db.execute("INSERT INTO policies VALUES (?, ?, ?, ?)", row)
+                row = (f"{path.stem}-{number}", path.stem, title, keywords.removeprefix("keywords:"), text)
+                db.execute("INSERT INTO policies VALUES (?, ?, ?, ?, ?)", row)
     except (OSError, ValueError, KeyError, sqlite3.DatabaseError) as error:
         raise SetupError(
             say("shop.bad_data", path=path, detail=f"{type(error).__name__}: {error}"[:200])

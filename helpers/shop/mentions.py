@@ -1,10 +1,13 @@
-"""What a customer's words point at. People name a product and a rough date, and rarely an order number."""
+"""Finding the shop's names in a text: products, colours, sizes and order numbers.
+
+This narrows what a model is offered. It never decides what the customer wants.
+"""
 
 import re
-from collections.abc import Iterable
-from datetime import date, timedelta
-
-from .rules import TODAY
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
+from itertools import pairwise
 
 _COLOURS = {
     "검정": "검정|검은|까만|블랙|black",
@@ -23,49 +26,75 @@ _COLOURS = {
     "카키": "카키|khaki",
     "아이보리": "아이보리|ivory",
 }
-# What an inquiry is about. This picks which true things are said, so a wrong guess never makes a false one.
-_SUBJECTS = {
-    "exchange": r"교환|바[꾸꿔꿀꿈]|exchang|swap|replace",
-    "return": r"반품|반송|환불|돌려|무르|무를|return|refund|send.{0,12} back|money back",
-    "cancel": r"취소|캔슬|철회|안 ?살|cancel",
-    "address": r"주소|배송지|수령지|받는 ?(사람|분|곳)|address|recipient",
-    "defect": r"불량|하자|파손|고장|깨[져졌진]|찢|찌그|부러|망가|터[져졌]|벗겨|구멍|얼룩|누락|샌다|새요|오배송|잘못 ?[왔와온]"
-    r"|안 ?(켜|나와|나옴|들려|끓)|(작동|충전|연결)[이도]? ?안|수리|먹통|died|\bdead\b|defect|broke|damage|fault|torn|dent|leak|crack|wrong (item|one)|work",
-    "amount": r"얼마|금액|가격|how much|price|paid|amount",
-    "contents": r"무슨 ?(색|사이즈)|몇 ?(개|켤레|장|사이즈)|뭐였|뭘|내역|목록|(what|which) (colou?r|size|did)|how many",
-    "ordered": r"언제 ?(주문|샀|시켰|결제)|주문 ?(일|날짜)|when did i",
-    "stock": r"재고|입고|품절|매진|남[아았은나]|[있잇없](어|나|음|는|을|으|긴|죠)|살 ?수|구매|팔[아까고]|파[나는]|색|사이즈|치수|들어[오와]"
-    r"|stock|avail|have|left|sold|sell|buy|size|colou?r|come in",
-    "own order": r"제 ?(가|꺼|거|것)|(^| )(제|내) |시[킨켰]|주문(한|했|햇|건| ?내역| ?번호| ?조회)|(^| |에)산 |샀|구[매입](한|했)|받[은았]|결[제재](한|했)"
-    r"|보[낸냈]|신청한|한 ?[거건]|h-?\d{4}|언제 ?[와오옴올]|어디|왔|해 ?[주줘]|할[게래]|부탁|\bmy\b|\bmine\b|\bi (ordered|bought|got|sent)|please",
+_SIZES = {
+    "XL": "엑스 ?라지|엑라|extra large",
+    "L": "(?<!엑스)(?<!엑스 )라지|(?<!extra )large",
+    "M": "미디[엄움]|medium",
+    "S": "스몰|small",
+    "Q": "퀸|queen",
+    "SS": "싱글|single",
 }
-_MONDAY = TODAY.weekday()
-# Each phrase, and the most and fewest days ago that it can mean.
-_DAYS_AGO = {
-    "오늘|아까|방금|today": (0, 0),
-    "어제|yesterday": (1, 1),
-    "그저께|그제|엊그제|이틀 ?전": (3, 2),
-    "며칠 ?전|days ago": (7, 2),
-    "이번 ?주|this week": (_MONDAY, 0),
-    "(지난|저번) ?주|일주일 ?전|last week": (_MONDAY + 7, _MONDAY + 1),
-    "이번 ?달|this month": (TODAY.day - 1, 0),
-    "(지난|저번) ?달|한 ?달 ?전|last month": (TODAY.day + 30, TODAY.day),
-}
+# Korean is often typed without spaces. These tell where a short name ends: 모자가 and 모자있나요 are caps, 모자라요 is not.
+_PARTICLE = "(?:[은는이가을를도만요랑와과로의에들]|이랑|으로|하고|이요|에서|부터|까지|말고|인데|이나|이에요|예요|입니다)"
+_NEXT_WORD = (
+    "[있잇없샀산사살시받왔안언얼어몇좀두한또다]|재고|재입|입고|품절|가격|주문|배송|반품|교환|환불|취소|구매|도착|불량|색|남[았아]"
+    "|팔[아까]|파[나는]|들어|바[꾸꿔꿀]|하나|아직|지금|오늘|제품|상품|"
+) + "|".join(_COLOURS.values())
+_ENDS = rf"(?:{_PARTICLE}{{0,2}}(?![가-힣])|{_PARTICLE}?(?:{_NEXT_WORD}))"
+_LAST_WORD = "[색은는한킨산던고데요제내그저흰]|어제|오늘|혹시|" + "|".join(_COLOURS.values())
 
 
 def words_in(text: str, words: Iterable[str]) -> list[str]:
     """The words that occur, longest match first, so that 여행가방 is not also 가방 and "what" holds no "hat"."""
+    return list(dict.fromkeys(match[1] for match in _matches(text.lower(), words)))
+
+
+def _matches(text: str, words: Iterable[str]) -> Iterator[re.Match[str]]:
     choices = "|".join(map(re.escape, sorted(set(words), key=lambda word: (-len(word), word))))
-    found = re.finditer(
-        rf"(?:(?<![a-z])|(?=[^a-z]))({choices})(?:(?<![a-z])|(?:s|es|ed|ing)?(?![a-z]))", text.lower()
+    return re.finditer(
+        rf"(?:(?<![a-z])|(?=[^a-z]))({choices})(?:(?<![a-z])|(?:s|es|ed|ing)?(?![a-z]))", text
     )
-    return list(dict.fromkeys(match[1] for match in found))
 
 
-def subjects(text: str) -> set[str]:
-    found = {name for name, cues in _SUBJECTS.items() if re.search(cues, text.lower())}
-    # 주소를 바꿔 주세요 is no exchange.
-    return found - {"exchange"} if "address" in found and not re.search("교환|exchang", text) else found
+def product_words(text: str, names: Collection[str], makes: Iterable[str]) -> dict[str, str]:
+    """Each product name in the text, as it was typed, with its spelling in `names`.
+
+    A name inside another word does not count: 티셔츠 is no 셔츠. One of the `makes` may touch it, as in 경량패딩.
+    """
+    text = unicodedata.normalize("NFC", text).lower()
+    starts = "|".join(["(?<![가-힣])", _LAST_WORD, *map(re.escape, sorted(makes))])
+    found = {}
+    for match in _matches(text, names):
+        name, before, after = match[1], text[: match.start()], text[match.end() :]
+        if name.isascii():
+            whole = not re.search(r"\bt[- ]$", before) and not match[0].endswith(("ed", "ing"), len(name))
+        else:
+            whole = len(name) > 2 or bool(re.search(f"(?:{starts})$", before[-9:]) and re.match(_ENDS, after))
+        if whole:
+            found[name] = name
+    rest = re.sub("|".join(map(re.escape, found)) or "^", " ", text)
+    return found | _misspelt(rest, names)
+
+
+def _misspelt(text: str, names: Collection[str]) -> dict[str, str]:
+    """Words that are one slip away from a name: 후라이펜, "umbrela". A short name has too many neighbours."""
+    by_letters = {_letters(name): name for name in names}
+    long = [key for key, name in by_letters.items() if len(name) >= (6 if name.isascii() else 3)]
+    words = re.findall("[a-z]+|[가-힣]+", text)
+    typed = [word[:n] for word in words for n in range(2, 7) if re.match(_ENDS, word[n:]) and not word.isascii()]
+    typed += [word for word in words if word.isascii()] + [" ".join(pair) for pair in pairwise(words)]
+    found: dict[str, str] = {}
+    for word in dict.fromkeys(typed):
+        key = _letters(word)
+        alike = [name for name in long if name[0] == key[0] and abs(len(name) - len(key)) <= 1]
+        for name in [key] if key in by_letters and not word.isascii() else get_close_matches(key, alike, 1, 0.85):
+            found.setdefault(by_letters[name], word)
+    return {word: name for name, word in found.items()}
+
+
+def _letters(word: str) -> str:
+    """Hangul taken apart into its letters, with ㅔ and ㅐ as one, since they sound the same."""
+    return unicodedata.normalize("NFD", word.replace(" ", "")).replace("\u1166", "\u1162")
 
 
 def language_of(text: str) -> str:
@@ -79,7 +108,8 @@ def language_of(text: str) -> str:
 
 
 def order_numbers(text: str) -> list[str]:
-    return [f"H{digits}" for digits in dict.fromkeys(re.findall(r"(?i)(?<![a-z])h-?(\d{4,})", text))]
+    found = re.findall(r"(?i)(?:(?<![a-z])h[- ]?|주문 ?번호\W*|order (?:number |no\. ?)?#?)(\d{4,})", text)
+    return [f"H{digits}" for digits in dict.fromkeys(found)]
 
 
 def colours(text: str) -> list[str]:
@@ -88,34 +118,21 @@ def colours(text: str) -> list[str]:
     ]
 
 
-def names_size(text: str, size: str) -> bool:
+def sizes(text: str, sold: list[str]) -> list[str]:
+    """The sizes that the text names: those sold, and those that only look like one, such as 275 beside 270."""
+    named = [size for size in sold if _names_size(text, size)]
+    known = [int(size) for size in sold if size.isdigit()]
+    numbers = re.findall(r"(?<![\dA-Za-z,.-])\d{2,3}(?![\d일월개원만시분-]|,\d)", text)
+    named += [n for n in numbers if known and 0.8 * min(known) <= int(n) <= 1.2 * max(known)]
+    if "M" in sold:
+        named += re.findall(r"(?<![A-Z'’\d.])([2-4]?X+L|XS|[SML])(?![A-Z])", text.upper())
+    for unit in {match[1] for size in sold if (match := re.fullmatch(r"[\d.]+(\D+)", size))}:
+        named += [number + unit for number in re.findall(rf"(?i)(\d[\d.]*) ?{unit}(?![a-z])", text)]
+    return list(dict.fromkeys(named))
+
+
+def _names_size(text: str, size: str) -> bool:
     if number := re.match(r"[\d.]+", size):  # "500" is enough for 500ml
-        return bool(re.search(rf"(?<![\d.]){re.escape(number[0])}(?![\d일월개원])", text))
-    return bool(re.search(rf"(?i)(?<![a-z'’\d]){re.escape(size)}(?![a-z])", text))
-
-
-def other_sizes(text: str, sizes: list[str]) -> list[str]:
-    """Numbers in the text that look like one of these sizes and are not: 275, where there are 270 and 280."""
-    known = [int(size) for size in sizes if size.isdigit()]
-    named = dict.fromkeys(re.findall(r"(?<![\dA-Za-z,.-])\d{2,3}(?![\d,일월개원만시분-])", text))
-    near = [n for n in named if known and 0.8 * min(known) <= int(n) <= 1.2 * max(known)]
-    letters = (
-        re.findall(r"(?<![A-Z'’\d.])([2-4]?X+L|XS|[SML])(?![A-Z])", text.upper()) if "M" in sizes else []
-    )
-    return [size for size in dict.fromkeys([*near, *letters]) if size not in sizes]
-
-
-def periods(text: str) -> list[tuple[date, date]]:
-    """The first and last day of each period that the text mentions."""
-    spans = [span for phrase, span in _DAYS_AGO.items() if re.search(phrase, text.lower())]
-    spans += [(int(days) + 1, int(days) - 1) for days in re.findall(r"(?<!\d)(\d{1,3})일 ?전", text)]
-    spans += [
-        ((_MONDAY - "월화수목금토일".index(day)) % 7,) * 2
-        for day in re.findall("([월화수목금토일])요일", text)
-    ]
-    found = [(TODAY - timedelta(days=most), TODAY - timedelta(days=fewest)) for most, fewest in spans]
-    for month, day in re.findall(r"(?<!\d)(1[0-2]|[1-9])월(?: ?(\d{1,2})일)?", text):
-        first = date(TODAY.year - (int(month) > TODAY.month), int(month), 1)
-        start, length = (int(day) - 1, 0) if day else (0, 30)
-        found.append((first + timedelta(days=start), first + timedelta(days=start + length)))
-    return found
+        return bool(re.search(rf"(?<![\d.]){re.escape(number[0])}(?![\d일월개원]|\.\d)", text))
+    spelt = _SIZES.get(size, re.escape(size))
+    return size != "FREE" and bool(re.search(rf"(?i)(?<![a-z'’\d])({re.escape(size)}|{spelt})(?![a-z])", text))

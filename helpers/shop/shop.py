@@ -7,7 +7,7 @@ from ..base.messages import say
 from . import tickets
 from .database import Row, query
 from .english import english
-from .mentions import words_in
+from .mentions import product_words, words_in
 from .rules import TODAY
 
 
@@ -34,13 +34,19 @@ class Shop:
             self.customer(customer)["customer_id"],
         )
 
+    def catalogue(self) -> list[Row]:
+        """Every product, with its price and the words that people use for it."""
+        return query("SELECT * FROM products")
+
     def products(self, text: str) -> dict[str, list[Row]]:
         """Each word in the text that names products, with the products it may mean."""
         by_word: dict[str, list[Row]] = {}
-        for product in query("SELECT * FROM products"):
+        makes: set[str] = set()
+        for product in self.catalogue():
             for word in product.pop("keywords").split("|"):
                 by_word.setdefault(word, []).append(product)
-        named = {word: by_word[word] for word in words_in(text, by_word)}
+            makes |= set(product["name"].split())
+        named = {typed: by_word[word] for typed, word in product_words(text, by_word, makes).items()}
         exact = [rows[0] for rows in named.values() if len(rows) == 1]
         # Beside 운동화, the word 신발 means the same pair and not every shoe.
         return {
@@ -49,6 +55,13 @@ class Shop:
 
     def stock(self, product_id: str) -> list[Row]:
         return query("SELECT color, size, quantity, restock_on FROM stock WHERE product_id = ?", product_id)
+
+    def rules(self) -> list[Row]:
+        """Every policy passage, with a name for it. One that rules.csv does not list is named by its id."""
+        return query(
+            "SELECT passage_id, title, text, coalesce(name, passage_id) AS name, coalesce(meaning, text) AS meaning"
+            " FROM policies LEFT JOIN rules USING (passage_id) ORDER BY rules.rowid"
+        )
 
     def policies(self, text: str, most: int = 4) -> list[Row]:
         """The passages most likely to answer the text, in page order: the best of each page it names, then the rest."""
@@ -71,7 +84,7 @@ class Shop:
         return [{"passage_id": p["passage_id"], "text": p["text"]} for p in chosen]
 
     def file_ticket(self, customer: str, inquiry: str, note: str) -> str:
-        """File a ticket and return its id. The same customer and inquiry get the same ticket, once."""
+        """File a ticket and return its id. The same customer and inquiry have one ticket, which keeps every note."""
         return tickets.file_ticket(self.customer(customer)["customer_id"], inquiry, note)
 
     def tickets(self, customer: str) -> list[Row]:

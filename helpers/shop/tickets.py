@@ -31,6 +31,11 @@ def file_ticket(customer: str, inquiry: str, note: str) -> str:
         db.execute(
             "INSERT OR IGNORE INTO tickets VALUES (?, ?, ?, ?, ?)", (ticket_id, customer, inquiry, note, now)
         )
+        which = "WHERE customer_id = ? AND inquiry = ?"
+        kept = db.execute(f"SELECT note FROM tickets {which}", (customer, inquiry)).fetchone()[0]
+        if added := [line for line in note.splitlines() if line not in kept.splitlines()]:
+            whole = "\n".join([kept, *added] if kept else added)
+            db.execute(f"UPDATE tickets SET note = ? {which}", (whole, customer, inquiry))
     return ticket_id
 
 

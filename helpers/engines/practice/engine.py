@@ -1,4 +1,4 @@
-"""The practice engine: rules, not a language model. It splits an inquiry into tasks, and it quotes facts.
+"""The practice engine: rules, not a language model. It splits an inquiry into tasks, fills queries and quotes facts.
 
 It picks the skill by the schema's shape and obeys the schema's constraints. It reads no description and no
 instruction, so nothing that it does says anything about wording.
@@ -13,6 +13,7 @@ from ...base.messages import say
 from ..base import Call, Engine, Json, reply_body
 from ..dialect import response_schema
 from ..options import Options
+from .queries import fill, is_query
 from .rules import Task, split
 
 _FACT = re.compile(r"^\[([^\]\s]+)\] (.+)$", re.MULTILINE)
@@ -34,7 +35,9 @@ class PracticeEngine(Engine):
         if call.body.get("tools"):
             raise SetupError(say("engine.practice_tools"))
         schema = response_schema(call)
-        if schema:
+        if schema and is_query(schema):
+            text = json.dumps(fill(schema, call.prompt), ensure_ascii=False)
+        elif schema:
             text = json.dumps(_answer(schema, call.prompt), ensure_ascii=False)
         elif call.config.get("responseMimeType") == "application/json":
             text = json.dumps({"placeholder": say("engine.practice_text")}, ensure_ascii=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .classifier import needs_of
+from .queries import asks_a_price
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ _VERBS = {
 
 def split(inquiry: str, values: list[Any]) -> list[Task]:
     """The tasks for an inquiry, using only these enum values."""
-    needs, free = needs_of(inquiry), list(values)
+    needs, free = needs_of(inquiry) | ({"stock"} if asks_a_price(inquiry) else set()), list(values)
     tasks: list[Task] = []
     for skill, names in _SKILLS.items():
         value = next((value for value in free if re.search(names, str(value), re.IGNORECASE)), None)

@@ -1,6 +1,5 @@
 """Replies that a real model gave earlier."""
 
-import re
 import threading
 from collections import Counter
 from pathlib import Path
@@ -8,11 +7,12 @@ from pathlib import Path
 from ...base.errors import SetupError, StopError
 from ...base.messages import say
 from ..base import Call, Engine, Json
+from ..dialect import response_schema
 from ..options import Options, folder_setting
+from ..practice.engine import PracticeEngine
+from ..practice.queries import is_query
 from ..scope import current_scope
 from .recordings import Recordings, key_of
-
-_FACT_ID = re.compile(r"^\[(\S+)\] ", re.MULTILINE)
 
 
 class ReplayMiss(StopError):
@@ -42,25 +42,31 @@ class ReplayEngine(Engine):
         self._lock = threading.Lock()
 
     def describe(self, model: str) -> str:
+        if model == PracticeEngine.name:
+            return say("engine.by_practice_for_old")
         dates = self._dates.get(model) or self._dates[self.model]
         return say("engine.by_replay", model=model, date=" – ".join(sorted({min(dates), max(dates)})))
 
-    def author(self, call: Call, reply: Json) -> str:
-        return call.model
+    def by_model(self, reply: Json) -> bool:
+        return reply.get("modelVersion") != PracticeEngine.name
 
-    def _formerly(self, call: Call) -> list[Json]:
-        """The reply to the same task as an earlier release worded it. Today's checks then judge that reply."""
-        lines, facts = set(current_scope().former), set(_FACT_ID.findall(call.prompt))
-        asked = [(Call(entry["model"], entry["request"]), entry) for entry in self._entries] if lines else []
-        shared = [
-            (len(facts & set(_FACT_ID.findall(old.prompt))), entry)
-            for old, entry in asked
-            if old.model == call.model and lines <= set(old.prompt.splitlines())
-        ]
-        return [max(shared, key=lambda pair: pair[0])[1]] if shared else []
+    def estimates_tokens(self, reply: Json) -> bool:
+        return not self.by_model(reply)
+
+    def author(self, call: Call, reply: Json) -> str:
+        return call.model if self.by_model(reply) else PracticeEngine.name
+
+    def _could_not_hold(self, call: Call) -> bool:
+        """Whether this is a worker's query, and the recording was made when workers asked for a `Finding`."""
+        if current_scope().sample or not is_query(response_schema(call) or {}):  # an experiment has a sample
+            return False
+        schemas = (Call("", entry["request"]).config.get("responseSchema") for entry in self._entries)
+        return any(schema and schema.get("title") == "Finding" for schema in schemas)
 
     def send(self, call: Call) -> Json:
-        entries = self.recordings.find(call) or self._formerly(call)
+        entries = self.recordings.find(call)
+        if not entries and self._could_not_hold(call):
+            return PracticeEngine().send(call)
         if not entries:
             raise ReplayMiss(say("engine.replay_miss", start=" ".join(call.prompt.split())[:90]))
         # A request recorded several times gets its replies in the order they came, then from the start.

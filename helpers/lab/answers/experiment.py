@@ -13,7 +13,6 @@ from ...planning.planner import make_plan
 from ...planning.request import Schema
 from ...planning.schema import Plan
 from ...planning.steps import Context
-from ...planning.wording.figures import sentences
 from ...planning.workers import WORKERS, Worker
 from ...shop import Shop
 from ...shop.tickets import ticket_id_of
@@ -42,8 +41,9 @@ def score_answers(
 ) -> Any:
     """Answer the shipped cases, and check each reply for what it must and must not say. No ticket is really filed.
 
-    With `right_plans`, each case's own plan is run and the Planner is left out. `part` is "development" or
-    "held_out". The other options are those of `answer_inquiry` and `compare`.
+    With `right_plans`, each case's own plan is run and the Planner is left out. `part` is "desk_development"
+    or "desk_held_out" (50 cases each), or "development" or "held_out"; without it, those last two are run (36).
+    The other options are those of `answer_inquiry` and `compare`.
     """
     llm, cases = current(llm), load_cases(part)
 
@@ -65,19 +65,18 @@ def score_answers(
         return {
             "tasks": [str(getattr(step.task.task_type, "value", step.task.task_type)) for step in run.steps],
             "reply": run.answer,
-            "ticket": shop.filed,
-            "wording": _wording(run.answer),
-            "draft": getattr(run.answer, "draft", ""),
+            "notes": shop.notes,
         }
 
     name = "right plans" if right_plans else "own plans"
     planner = as_variant(schema)
-    spec = None if right_plans else [request_body(planner, llm), planner.llm and planner.llm.identity]
+    asked = [] if right_plans else [request_body(planner, llm), planner.llm and planner.llm.identity]
+    spec = ["queries", *asked]  # so that a saved trial in which the model worded the reply is not overwritten
 
     def trial(case: Case) -> Trial:
-        usual = len(case.plan) + 1 if right_plans else 5
+        usual = len(case.plan) if right_plans else 4
         return Trial(
-            f"{case.customer} {case.inquiry}", name, 0, spec, partial(answer, case), usual, 6, rejudged=True
+            f"{case.customer} {case.inquiry}", name, 0, spec, partial(answer, case), usual, 5, rejudged=True
         )
 
     trials = [trial(case) for case in cases]
@@ -93,23 +92,13 @@ def score_answers(
 class _Rehearsal(Shop):
     """The shop, except that a ticket is only noted."""
 
-    filed = False
+    def __init__(self) -> None:
+        self.notes: list[str] = []
 
     def file_ticket(self, customer: str, inquiry: str, note: str) -> str:
-        self.filed = True
+        self.notes.append(note)
         return ticket_id_of(customer, inquiry)
 
     def serve(self, worker: Worker, task: Any, ctx: Context) -> Any:
         ctx.shop = self
         return worker(task, ctx)
-
-
-def _wording(answer: Any) -> str:
-    if not getattr(answer, "draft", "") or answer.caught:
-        return "code"
-    given = {line for fact in answer.facts for line in sentences(fact.words)}
-    return (
-        "own"
-        if any(line not in given and line in answer for line in sentences(answer.draft) if len(line) > 5)
-        else "copied"
-    )

@@ -1,6 +1,5 @@
 """What `score_answers` returns."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,8 +9,9 @@ from ..trials.rates import Rate
 from ..trials.report import Report, Rows, cost_columns
 from ..trials.trial import Batch
 from .cases import PARTS, Case
+from .scorer import judge, passes
 
-_FAULTS = ("missing", "false", "unasked", "ticket")
+_FAULTS = ("missing", "false", "wrong", "unasked", "ticket")
 
 
 class Answers(Report):
@@ -21,14 +21,11 @@ class Answers(Report):
         rows: list[dict[str, Any]] = []
         for case, result in zip(cases, batch.results, strict=True):
             if result.status != "missing":
-                got: dict[str, Any] = (
-                    result.outcome
-                    if result.status == "ok"
-                    else {"tasks": [], "reply": "", "wording": "", "draft": ""}
-                )
-                faults = case.judge(got["reply"], got.get("ticket", False))
+                got: dict[str, Any] = {"tasks": [], "reply": "", "notes": [], "wording": "code", "draft": ""}
+                got |= result.outcome if result.status == "ok" else {}
+                faults = judge(case, got["reply"], got["notes"])
                 which = {"part": case.part, "customer": case.customer, "inquiry": case.inquiry}
-                judged = {"passed": not any(faults.values()), **faults}
+                judged = {"passed": passes(faults), **faults}
                 rows.append(
                     which
                     | got
@@ -46,17 +43,13 @@ class Answers(Report):
 
     def card(self) -> Card:
         def line(name: str, rows: list[dict[str, Any]]) -> list[object]:
-            rate, wording = (
-                Rate(sum(row["passed"] for row in rows), len(rows)),
-                Counter(row["wording"] for row in rows),
-            )
-            counts = [sum(bool(row[fault]) for row in rows) for fault in _FAULTS]
-            passed = rate if self.real else f"{rate.passed}/{rate.total}"
+            rate = Rate(sum(row["passed"] for row in rows), len(rows))
             return [
                 say(f"answers.{name}"),
-                passed,
-                *counts,
-                " / ".join(str(wording[k]) for k in ("own", "copied", "code")),
+                rate if self.real else f"{rate.passed}/{rate.total}",
+                *(sum(bool(row[fault]) for row in rows) for fault in _FAULTS[:-1]),
+                *(sum(row["ticket"] == [fault] for row in rows) for fault in ("unasked", "missing")),
+                f"{sum(row['requests'] for row in rows) / len(rows):.1f}",
             ]
 
         parts = {part: rows for part in PARTS if (rows := [row for row in self.rows if row["part"] == part])}
@@ -64,7 +57,8 @@ class Answers(Report):
             line(name, rows)
             for name, rows in (parts | {"all": self.rows} if len(parts) > 1 else parts).items()
         ]
-        headers = [say(f"answers.{name}") for name in ("cases", "passed", *_FAULTS, "wording")]
+        columns = ("cases", "passed", *_FAULTS[:-1], "unasked_ticket", "missing_ticket", "requests")
+        headers = [say(f"answers.{name}") for name in columns]
         notes = [*self.notes, *([] if self.real else [say("answers.unreal")])]
         blocks: list[Block] = [Table(headers, lines), *(Text(f"⚠ {note}") for note in notes)]
         return Card(self._title, blocks, self.source, "warn" if notes else "plain")

@@ -1,22 +1,24 @@
-"""The four workers. In each, code finds the facts and states the verdict, and one model call words the rest."""
+"""The four workers. In each, one model call chooses, and code looks the choice up and writes the answer."""
 
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any
 
-from ...engines.scope import raise_if_stopped
+from ...base.errors import StopError, in_words
+from ...engines.scope import measure, raise_if_stopped
 from ..schema import TaskType
-from ..steps import Context, WorkerResult
-from .answering import answer_from
-from .order_facts import order_facts
-from .policy_facts import policy_facts
-from .stock_facts import stock_facts
-from .ticket_facts import filed, note_for_staff
+from ..steps import Context, Step, WorkerResult
+from .from_facts import answer_from
+from .order import worker_order
+from .policy import worker_policy
+from .stock import worker_stock
+from .ticket import worker_ticket
 
 __all__ = [
     "WORKERS",
     "Worker",
     "answer_from",
+    "run_step",
     "uses_shop",
     "worker_order",
     "worker_policy",
@@ -26,35 +28,6 @@ __all__ = [
 
 Worker = Callable[[Any, Context], WorkerResult | str]
 
-
-def worker_order(task: Any, ctx: Context) -> WorkerResult:
-    """Answer from this customer's own orders."""
-    facts = order_facts(task, ctx)
-    return answer_from(facts, task, ctx)
-
-
-def worker_policy(task: Any, ctx: Context) -> WorkerResult:
-    """Answer from the shop's policy pages."""
-    ctx.shop.customer(ctx.customer)  # refuses a stranger, as reading orders does
-    facts = policy_facts(task, ctx)
-    return answer_from(facts, task, ctx)
-
-
-def worker_stock(task: Any, ctx: Context) -> WorkerResult:
-    """Answer from the stock table."""
-    ctx.shop.customer(ctx.customer)
-    facts = stock_facts(task, ctx)
-    return answer_from(facts, task, ctx)
-
-
-def worker_ticket(task: Any, ctx: Context) -> WorkerResult:
-    """File one ticket for the staff. It records the request and carries none of it out."""
-    orders = order_facts(task, ctx)
-    note, source = note_for_staff(orders, task, ctx)
-    raise_if_stopped()
-    return filed(ctx.shop.file_ticket(ctx.customer, ctx.question, note), orders, ctx, source)
-
-
 WORKERS: Mapping[Any, Worker] = MappingProxyType(
     {
         TaskType.ORDER_LOOKUP: worker_order,
@@ -63,6 +36,18 @@ WORKERS: Mapping[Any, Worker] = MappingProxyType(
         TaskType.TICKET: worker_ticket,
     }
 )
+
+
+def run_step(worker: Worker, task: Any, ctx: Context) -> Step:
+    """Call a worker, and count what it costs. If it raises, the step has failed."""
+    raise_if_stopped()
+    with measure() as cost:
+        try:
+            return Step(task, worker(task, ctx), cost)
+        except StopError:
+            raise
+        except Exception as error:  # a learner's worker may raise anything, and the other steps still count
+            return Step(task, WorkerResult(in_words(error), ok=False), cost)
 
 
 def uses_shop(workers: Mapping[Any, Worker]) -> bool:

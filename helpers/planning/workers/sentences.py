@@ -1,57 +1,53 @@
-"""Code's words, in the customer's language. The sentences are in messages/facts.toml."""
+"""Facts in the customer's language. Every sentence that the desk can say is in messages/facts.toml."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
 from datetime import date
-from functools import wraps
 from typing import Any
 
 from ...base.messages import say
-from ...shop.database import Row
 from ...shop.english import english
 from ...shop.rules import TODAY
-from ..steps import Context, Fact
-from ..wording.figures import MONTHS
+from ..facts import Fact
+from ..steps import Context
+
+_MONTHS = "January February March April May June July August September October November December"
 
 
-@dataclass(frozen=True)
-class Words:
-    language: str
-
-    def __call__(self, key: str, **values: Any) -> str:
-        spelt = {name: self._day(v) if isinstance(v, date) else v for name, v in values.items()}
-        return say(f"facts.{key}", in_language=self.language, **spelt)
-
-    def name(self, *parts: str) -> str:
-        """A product, or a colour and a size. FREE is the size of what has none."""
-        return " ".join(english(part) if self.language == "en" else part for part in parts if part != "FREE")
-
-    def _day(self, day: date) -> str:
-        if self.language == "en":
-            return f"{MONTHS[day.month - 1]} {day.day}" + f", {day.year}" * (day.year != TODAY.year)
-        return f"{day.year}년 " * (day.year != TODAY.year) + f"{day.month}월 {day.day}일"
+def answer(
+    ctx: Context, row: str, *keys: str, about: str = "", replaces: Iterable[str] = (), **values: Any
+) -> Fact:
+    """A fact about one row, from the sentences with these keys. The first is its verdict."""
+    verdict, *details = _sentences(keys, values, ctx.language)
+    gloss = " ".join(_sentences(keys, values, "en")) if ctx.language != "en" else ""
+    return Fact(row, " ".join(details), verdict=verdict, gloss=gloss, about=about, replaces=tuple(replaces))
 
 
-def in_their_language(
-    find: Callable[[Any, Context, Words], list[Fact]],
-) -> Callable[[Any, Context], list[Fact]]:
-    """Korean facts also get a gloss, for a learner who reads no Korean."""
-
-    @wraps(find)
-    def facts(task: Any, ctx: Context) -> list[Fact]:
-        found = find(task, ctx, Words(ctx.language))
-        if ctx.language == "en":
-            return found
-        return [
-            replace(fact, gloss=twin.words)
-            for fact, twin in zip(found, find(task, ctx, Words("en")), strict=True)
-        ]
-
-    return facts
+def notice(ctx: Context, name: str, *keys: str, replaces: Iterable[str] = (), **values: Any) -> Fact:
+    """A fact that comes after the answers: a receipt, a question back, or "I could not find it"."""
+    fact = answer(ctx, name, *keys, replaces=replaces, **values)
+    return Fact(name, fact.words, essential=True, gloss=fact.gloss, replaces=fact.replaces)
 
 
-def named_products(task: Any, ctx: Context) -> dict[str, list[Row]]:
-    """An inquiry may be about several products, and the instruction says which is this task's."""
-    asked, told = ctx.shop.products(ctx.question), ctx.shop.products(task.instruction)
-    meant = {word: rows for word, rows in asked.items() if any(p in rows for ps in told.values() for p in ps)}
-    return meant or asked or told
+def _sentences(keys: Iterable[str], values: dict[str, Any], language: str) -> list[str]:
+    spelt = {name: _spell(value, language) for name, value in values.items()}
+    return [say(f"facts.{key}", in_language=language, **spelt) for key in keys]
+
+
+def _spell(value: Any, language: str) -> Any:
+    """A date, a name, the parts of a name (a tuple), an order (a dict), or a list of any of those."""
+    match value:
+        case date() if language == "en":
+            return f"{_MONTHS.split()[value.month - 1]} {value.day}" + f", {value.year}" * (value.year != TODAY.year)
+        case date():
+            return f"{value.year}년 " * (value.year != TODAY.year) + f"{value.month}월 {value.day}일"
+        case str():
+            return english(value) if language == "en" else value
+        case tuple():  # FREE is the size of what has none
+            return " ".join(_spell(part, language) for part in value if part not in ("", "FREE"))
+        case {"order_id": number, "product": product}:
+            return say("facts.item", in_language=language, product=_spell(product, language), order=number)
+        case {"option": option, "count": count}:
+            return say("facts.count", in_language=language, option=_spell(option, language), count=count)
+        case list():
+            return ", ".join(_spell(item, language) for item in value)
+    return value
