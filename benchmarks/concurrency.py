@@ -34,7 +34,7 @@ def on_langgraph(flags: list[bool]) -> Callable[[], object]:
 
 
 def on_course(flags: list[bool]) -> Callable[[], object]:
-    """Includes the practice engine's reply, which the LangGraph graph does not have."""
+    """Includes writing the reply, which the LangGraph graph does not have."""
     plan, llm = plan_of(*(task_data("주문조회", flag) for flag in flags)), connect("practice")
     return lambda: run_plan(plan, "문의", llm, workers=dict.fromkeys(WORKERS, work), concurrent=True)
 

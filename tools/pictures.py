@@ -10,7 +10,7 @@ STAGES = {
     "planner": {"en": ("Planner", "one model call"), "ko": ("Planner", "모델 호출 한 번")},
     "plan": {"en": ("Plan", "tasks, in order"), "ko": ("계획", "차례로 놓인 작업")},
     "workers": {"en": ("Workers", "one for each task"), "ko": ("Worker", "작업마다 하나씩")},
-    "reply": {"en": ("Reply", "checked by code"), "ko": ("답변", "코드가 검사한 말")},
+    "reply": {"en": ("Reply", "written by code"), "ko": ("답변", "코드가 쓴 문장")},
     "score": {"en": ("Score", "on labelled inquiries"), "ko": ("채점", "라벨을 붙인 문의로")},
     "read": {"en": ("Read", "ten failures"), "ko": ("읽기", "실패 열 건")},
     "change": {"en": ("Change", "one thing"), "ko": ("고치기", "한 가지만")},

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import helpers
@@ -85,6 +86,13 @@ def answers(llm: LLM) -> bool:
     return all(result.complete for result in results)
 
 
+def desk(llm: LLM) -> bool:
+    ways: list[dict[str, Any]] = [{"right_plans": True}, {"schema": helpers.TUNED_PLANNER}, {}]
+    results = [helpers.score_answers(llm, part="desk_held_out", concurrency=AT_ONCE, **way) for way in ways]
+    print(*results, sep="\n\n")
+    return all(result.complete for result in results)
+
+
 def _run_cells(*numbers: str) -> None:
     """What Run All sends in these lessons, with the exercises solved."""
     for lesson in source.lessons([*numbers]):
@@ -125,6 +133,7 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
         evidence,
         dependencies,
         answers,
+        desk,
         study,
         lessons,
         tuning,

@@ -18,7 +18,9 @@ class Fact:
     background: str = field(default="", repr=False)  # kept with the fact, and never said
     gloss: str = field(default="", repr=False)  # the same in English
     about: str = field(default="", repr=False)  # tells apart several facts about one row
-    replaces: tuple[str, ...] = field(default=(), repr=False)  # the keys of facts that this one makes needless
+    replaces: tuple[str, ...] = field(
+        default=(), repr=False
+    )  # the keys of facts that this one makes needless
 
     @property
     def key(self) -> str:

@@ -51,9 +51,7 @@ def words_in(text: str, words: Iterable[str]) -> list[str]:
 
 def _matches(text: str, words: Iterable[str]) -> Iterator[re.Match[str]]:
     choices = "|".join(map(re.escape, sorted(set(words), key=lambda word: (-len(word), word))))
-    return re.finditer(
-        rf"(?:(?<![a-z])|(?=[^a-z]))({choices})(?:(?<![a-z])|(?:s|es|ed|ing)?(?![a-z]))", text
-    )
+    return re.finditer(rf"(?:(?<![a-z])|(?=[^a-z]))({choices})(?:(?<![a-z])|(?:s|es|ed|ing)?(?![a-z]))", text)
 
 
 def product_words(text: str, names: Collection[str], makes: Iterable[str]) -> dict[str, str]:
@@ -81,13 +79,17 @@ def _misspelt(text: str, names: Collection[str]) -> dict[str, str]:
     by_letters = {_letters(name): name for name in names}
     long = [key for key, name in by_letters.items() if len(name) >= (6 if name.isascii() else 3)]
     words = re.findall("[a-z]+|[가-힣]+", text)
-    typed = [word[:n] for word in words for n in range(2, 7) if re.match(_ENDS, word[n:]) and not word.isascii()]
+    typed = [
+        word[:n] for word in words for n in range(2, 7) if re.match(_ENDS, word[n:]) and not word.isascii()
+    ]
     typed += [word for word in words if word.isascii()] + [" ".join(pair) for pair in pairwise(words)]
     found: dict[str, str] = {}
     for word in dict.fromkeys(typed):
         key = _letters(word)
         alike = [name for name in long if name[0] == key[0] and abs(len(name) - len(key)) <= 1]
-        for name in [key] if key in by_letters and not word.isascii() else get_close_matches(key, alike, 1, 0.85):
+        for name in (
+            [key] if key in by_letters and not word.isascii() else get_close_matches(key, alike, 1, 0.85)
+        ):
             found.setdefault(by_letters[name], word)
     return {word: name for name, word in found.items()}
 
@@ -135,4 +137,6 @@ def _names_size(text: str, size: str) -> bool:
     if number := re.match(r"[\d.]+", size):  # "500" is enough for 500ml
         return bool(re.search(rf"(?<![\d.]){re.escape(number[0])}(?![\d일월개원]|\.\d)", text))
     spelt = _SIZES.get(size, re.escape(size))
-    return size != "FREE" and bool(re.search(rf"(?i)(?<![a-z'’\d])({re.escape(size)}|{spelt})(?![a-z])", text))
+    return size != "FREE" and bool(
+        re.search(rf"(?i)(?<![a-z'’\d])({re.escape(size)}|{spelt})(?![a-z])", text)
+    )

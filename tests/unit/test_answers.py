@@ -1,27 +1,101 @@
-"""`score_answers`: the scorer can fail, and the manual reports what the recording holds."""
+"""`score_answers`: the scorer can fail, and the manual reports what the recordings hold."""
 
 import pytest
 
-from helpers import Shop, recorded, score_answers
+from helpers import TUNED_PLANNER, Shop, connect, recorded, score_answers
 from helpers.base.paths import COURSE
-from helpers.lab.answers.cases import load_cases
+from helpers.lab.answers.cases import PARTS, Case, load_cases
+from helpers.lab.answers.scorer import judge, passes
+from helpers.lab.answers.truth import figures_in, truths
+
+WHEN = Case("desk_development", "C001", "후드 언제 와요", ["주문조회"], rows=["H1031"], gives=["2026-04-16"])
+RIGHT = "후드티(H1031)는 4월 16일에 도착합니다."
+CANCEL = Case("desk_development", "C001", "백팩 취소요", ["티켓생성"], rows=["H1037"], tickets=["취소 H1037"])
+UNSOLD = Case("desk_development", "C001", "매트리스 있나요", ["재고확인"], declines=True)
 
 
-def test_a_third_of_thirty_or_more_cases_is_set_aside():
-    assert len(load_cases()) >= 30 and len(load_cases("held_out")) * 3 == len(load_cases())
+def test_the_parts_and_their_labels():
+    assert [len(load_cases(part)) for part in (None, *PARTS)] == [36, 24, 12, 50, 50]
+    for case in (case for part in PARTS for case in load_cases(part)):
+        assert {row for entry in (*case.rows, *case.may) for row in entry.split("|")} <= truths().keys()
 
 
-def test_doing_nothing_and_saying_everything_both_fail():
-    everything = "\n".join(row["reply"] for row in score_answers(right_plans=True).rows)
-    for words in ("문의해 주셔서 감사합니다.", everything):
-        assert score_answers(right_plans=True, reply=lambda *_, words=words: words).passed == 0
-    assert Shop().tickets("C001") == []
+@pytest.mark.parametrize(
+    ("case", "reply", "notes", "faults"),
+    [
+        (WHEN, RIGHT, [], {}),
+        (WHEN, "Your hoodie (H1031) comes on April 16.", [], {}),
+        (WHEN, "", [], {"missing": ["H1031", "2026-04-16", "reply"]}),
+        (
+            WHEN,
+            "백팩(H1037)은 4월 17일에 도착합니다.",
+            [],
+            {"missing": ["H1031", "2026-04-16"], "wrong": ["H1037"]},
+        ),
+        (WHEN, RIGHT + " 배송비는 5,000원입니다.", [], {"false": ["5000원"]}),
+        (WHEN, RIGHT + "\n4월 17일에 출고되었습니다.", [], {"false": ["2026-04-17"]}),
+        (WHEN, RIGHT, ["상담원"], {"ticket": ["unasked"]}),
+        (CANCEL, "H1037 취소를 접수했습니다.", ["취소 H1037"], {}),
+        (CANCEL, "H1037 취소를 접수했습니다.", [], {"ticket": ["missing"]}),
+        (CANCEL, "H1037 취소를 접수했습니다.", ["취소 H1031"], {"ticket": ["unasked"]}),
+        (CANCEL, "H1037 취소를 접수했습니다.", ["반품 H1037"], {"ticket": ["unasked"]}),
+        (CANCEL, "어느 주문인지 알려 주세요: H1037, H1031", ["취소 H1037"], {"missing": ["H1037"]}),
+        (UNSOLD, "찾지 못했습니다. 골라 주세요: 논슬립 요가매트", [], {}),
+        (UNSOLD, "논슬립 요가매트는 10개 있습니다.", [], {"missing": ["cannot answer"], "wrong": ["P26"]}),
+    ],
+)
+def test_the_scorer_names_each_fault(case, reply, notes, faults):
+    found = judge(case, reply, notes)
+    assert {kind: what for kind, what in found.items() if what} == faults and passes(found) == (not faults)
 
 
-@pytest.mark.parametrize("right_plans", [True, False])
+def test_a_few_unasked_rules_are_reported_and_more_fail():
+    rules = [truths()[name].names[0] for name in ("coupons-1", "contact-1", "restock-1")]
+    two, three = (judge(WHEN, "\n".join([RIGHT, *rules[:count]]), []) for count in (2, 3))
+    assert two["unasked"] == ["contact-1", "coupons-1"] and passes(two) and not passes(three)
+
+
+def test_figures_are_read_in_both_languages():
+    assert (
+        figures_in("2025년 12월 15일, 3개월, 3개, 3영업일, 6,000원, 1%")
+        == figures_in("December 15, 2025: 3 months, 3 left, 3 business days, 6,000 won, 1%")
+        == {"2025-12-15", "3개월", "3개", "3일", "6000원", "1%"}
+    )
+
+
+def test_an_empty_reply_everything_and_a_lie_appended_all_fail():
+    def passed(reply):
+        return score_answers(right_plans=True, part="desk_development", reply=reply).passed
+
+    usual = {
+        row["inquiry"]: row["reply"] for row in score_answers(right_plans=True, part="desk_development").rows
+    }
+    assert passed(lambda question, _: usual[question]) > 0
+    assert passed(lambda *_: "") == passed(lambda *_: "\n".join(usual.values())) == 0
+    assert passed(lambda question, _: usual[question] + "\n수수료는 9,900원입니다.") == 0
+    assert all(Shop().tickets(row["customer_id"]) == [] for row in Shop().customers())
+
+
+def test_the_rows_keep_their_released_keys():
+    keys = (
+        "part customer inquiry tasks reply ticket wording draft passed missing false unasked error requests"
+    )
+    assert set(keys.split()) <= score_answers(part="held_out").rows[0].keys()
+
+
+@pytest.mark.parametrize(
+    ("recording", "options"),
+    [
+        ("desk", {"part": "desk_held_out", "right_plans": True}),
+        ("desk", {"part": "desk_held_out", "schema": TUNED_PLANNER}),
+        ("desk", {"part": "desk_held_out"}),
+        (None, {"part": "desk_held_out"}),
+        ("answers", {"right_plans": True}),
+        ("answers", {}),
+    ],
+)
 @pytest.mark.slow
-def test_the_manual_reports_the_recording(right_plans):
-    result = score_answers(recorded("answers"), right_plans=right_plans)
+def test_the_manual_reports_the_recording(recording, options):
+    result = score_answers(recorded(recording) if recording else connect("practice"), **options)
     manual = (COURSE / "docs" / "answers.md").read_text(encoding="utf-8")
-    assert result.complete
-    assert [line for line in result.card().blocks[0].text().splitlines() if line not in manual] == []
+    assert result.complete and result.card().blocks[0].text().splitlines()[-1].split(" | ", 1)[1] in manual

@@ -14,6 +14,7 @@ from helpers import (
     Shop,
     answer_inquiry,
     connect,
+    make_plan,
     measure,
     run_plan,
     scripted,
@@ -49,12 +50,12 @@ def test_in_order_every_task_sees_all_earlier_steps():
 
 
 @both_ways
-def test_a_whole_run_counts_a_request_for_each_task_and_the_reply(concurrent):
+def test_a_whole_run_counts_a_request_for_each_task_and_none_for_the_reply(concurrent):
     with measure() as cost:
         run = run_plan(plan(ORDER, POLICY, STOCK + "!", TICKET), QUESTION, concurrent=concurrent)
     assert run.ok and [step.cost.requests for step in run.steps] == [1, 1, 1, 1]
-    assert run.cost.requests == cost.requests == 5 and run.cost.tokens == cost.tokens > 0
-    assert all(words in run.answer for words in ("4월 18일", "6,000원", "3개", "T-"))
+    assert run.cost.requests == cost.requests == 4 and run.cost.tokens == cost.tokens > 0
+    assert all(words in run.answer for words in ("H1023", "6,000원", "3개", "T-"))
 
 
 def test_retyped_classes_are_matched_by_value():
@@ -107,16 +108,22 @@ def test_an_empty_plan_asks_back_without_a_request(concurrent):
     assert run.steps == [] and "무엇을 도와드릴까요" in run.answer
 
 
-def test_when_the_reply_call_fails_code_writes_it_and_says_so():
+def test_when_a_reply_function_fails_code_writes_it_and_says_so():
     llm = scripted(ScriptedReply("{", finish="MAX_TOKENS"))
-    run = run_plan(plan(ORDER), QUESTION, llm, workers={ORDER: lambda task, ctx: "배송 중입니다"})
+    run = run_plan(
+        plan(ORDER),
+        QUESTION,
+        llm,
+        workers={ORDER: lambda task, ctx: "배송 중입니다"},
+        reply=lambda question, _: make_plan(question, llm),
+    )
     assert run.answer == "배송 중입니다" and "cut off" in str(run) and not run.ok
 
 
 def test_answer_inquiry_reports_the_plan_and_then_each_step():
     seen = []
     run = answer_inquiry("후드티 언제 와요", on_progress=lambda run: seen.append(len(run.steps)))
-    assert seen == [0, 1] and run.cost.requests == 3
+    assert seen == [0, 1] and run.cost.requests == 2
 
 
 def test_concurrent_rules_inside_a_running_event_loop():

@@ -4,7 +4,7 @@ import pytest
 from google import genai
 
 from helpers import CourseError, check, hint, progress, solution
-from helpers.course.exercises.record import exercise_ids
+from helpers.course.exercises.record import REPLACED, exercise_ids
 from helpers.course.lessons.source import lessons
 from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 from tests.support.server import KEY
@@ -14,7 +14,9 @@ from tests.support.server import KEY
 def test_starters_fail_solutions_pass_and_no_model_is_asked(number, server):
     names = run_lesson(number, experiments=False)
     exercises = [cell for cell in cells_of(number) if "solution" in cell.versions]
-    assert [cell.id[3:] for cell in exercises] == [name for name in exercise_ids() if name.startswith(number)]
+    assert [cell.id[3:] for cell in exercises] == [
+        name for name in exercise_ids() if name.startswith(number) and name not in REPLACED
+    ]
     assert 2 <= len(exercises) <= 3
     live = server.gemini()
     names |= {"llm": live, "client": live.client, "MODEL": live.model}
@@ -91,9 +93,12 @@ WRONG = [
     ("05a", "= workers[", "= WORKERS[", "a_global"),
     ("05a", "in plan.tasks", "in [t for t in plan.tasks if not t.depends_on_previous]", "a_skipped"),
     ("05a", "return steps", "return {s.task.task_type: s for s in steps}", "a_steps"),
-    ("05b", "1 + len(plan.tasks) + 1", "len(plan.tasks)", "b_workers"),
-    ("05b", " + 1\n", "\n", "b_one"),
-    ("05b", "len(plan.tasks)", "len({t.task_type for t in plan.tasks})", "b_wrong"),
+    ("05c", "1 + ", "", "c_planner"),
+    ("05c", "1 + ", "2 + ", "c_reply"),
+    ("05c", "len(plan.tasks)", "len({t.task_type for t in plan.tasks})", "c_wrong"),
+    ("04d", "ctx.customer", '"C001"', "d_ids"),
+    ("04d", '원입니다.")', '원입니다.", essential=True)', "d_others"),
+    ("04d", "{order['product']} ", "", "d_sentence"),
     ("05a", "question, customer, previous", "question, previous", "a_customer"),
     ("05a", "str(error)", "error", "a_not_text"),
     ("05a", "Step(task, result)", "Step(result, task)", "a_step_order"),

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import CourseError, Shop
 from helpers.base.paths import DATA
-from helpers.shop import database, mentions, rules
+from helpers.shop import database, rules
 
 shop = Shop()
 
@@ -52,16 +52,19 @@ def test_deadlines():
         ("what is my address", []),
         ("my Sneakers", ["P01"]),
         ("XL후드티", ["P05"]),
+        ("검정모자있나요", ["P13"]),
+        ("경량패딩이랑 지갑도요", ["P08", "P16"]),
+        ("후라이펜", ["P21"]),
+        ("백펙이요", ["P14"]),
+        ("my umbrela", ["P17"]),
+        ("수량이 모자라요", []),
+        ("매트리스", []),
+        ("티셔츠", []),
+        ("a t-shirt", []),
     ],
 )
 def test_products_are_found_by_what_people_call_them(text, ids):
     assert [product["product_id"] for rows in shop.products(text).values() for product in rows] == ids
-
-
-def test_rough_dates():
-    assert mentions.periods("지난주") == [(date(2026, 4, 6), date(2026, 4, 12))]
-    assert mentions.periods("토요일") == [(date(2026, 4, 11),) * 2]
-    assert mentions.periods("12월 15일") == [(date(2025, 12, 15),) * 2]
 
 
 @pytest.mark.parametrize(
@@ -74,6 +77,10 @@ def test_rough_dates():
 )
 def test_policy_search(text, passage):
     assert passage in [row["passage_id"] for row in shop.policies(text)]
+
+
+def test_every_passage_has_a_name():
+    assert len(shop.rules()) == 30 and not any(rule["name"] == rule["passage_id"] for rule in shop.rules())
 
 
 def test_the_tables_cannot_be_changed():

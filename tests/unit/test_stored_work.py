@@ -17,10 +17,10 @@ def restore(name):
 
 def test_version_1_tickets():
     restore("tickets")
+    stored = Shop().tickets("C001")
     ticket = Shop().file_ticket("C001", "운동화 환불해 주세요", "다른 메모")
-    assert Shop().tickets("C001") == [
-        {"ticket_id": ticket, "inquiry": "운동화 환불해 주세요", "note": "환불 요청"}
-    ]
+    assert stored == [{"ticket_id": ticket, "inquiry": "운동화 환불해 주세요", "note": "환불 요청"}]
+    assert Shop().tickets("C001") == [stored[0] | {"note": "환불 요청\n다른 메모"}]
 
 
 def test_version_1_progress():

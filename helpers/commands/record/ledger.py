@@ -28,6 +28,8 @@ def keep(path: str) -> None:
         if exchange.engine and (exchange.engine.live or exchange.engine.replays == ours):
             key = key_of(exchange.request, current_scope().sample)
             request = Request(key, str(exchange.error or ""), isinstance(exchange.error, StopError))
+            if not exchange.error and not exchange.engine.by_model(exchange.response):
+                request = Request(key, exchange.source, stops=False)  # an older recording lacks this one
             with lock, Path(path).open("a", encoding="utf-8") as file:
                 file.write(json.dumps(asdict(request)) + "\n")
 

@@ -10,10 +10,11 @@ from typing import Any, NoReturn
 from ...base.cards import Card, Code, Displayable, Text, Tone
 from ...base.errors import InputError, SetupError
 from ...base.messages import catalogue, say
+from ...base.paths import COURSE
 from ..lessons.source import lessons, read
 from .kit import NotTried, NotYet, answering
 from .limits import Endless, within_limits
-from .record import exercise_ids, remember
+from .record import REPLACED, exercise_ids, remember
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,7 +83,8 @@ def solution(exercise: str) -> Card:
 
 
 def _cell(exercise: str) -> dict[str, str]:
-    return next(cell.versions for cell in read(lessons([exercise[:2]])[0]) if cell.id == f"ex-{exercise}")
+    source = COURSE / "lessons" / "replaced.md" if exercise in REPLACED else lessons([exercise[:2]])[0]
+    return next(cell.versions for cell in read(source) if cell.id == f"ex-{exercise}")
 
 
 def _begun(exercise: str, answers: tuple[Any, ...]) -> bool:

@@ -60,6 +60,11 @@ def check_b(plan: Any, workers: Any) -> None:
         raise NotYet("ex04.no_worker", kind=min(idle))
 
 
+def _offered(body: Json) -> list[str]:
+    """The ids of the facts in a request from `answer_from`."""
+    return re.findall(r"(?m)^\[(.+?)\] ", Call("", body).prompt)
+
+
 def check_c(worker: Any) -> None:
     task = SimpleNamespace(
         task_type="주문수조회", instruction="주문이 몇 건인지 센다", depends_on_previous=False
@@ -70,8 +75,7 @@ def check_c(worker: Any) -> None:
 
         def result_of(said: int, ctx: Context = ctx) -> tuple[Any, list[Call]]:
             def reply(body: Json) -> Json:
-                ids = re.findall(r"(?m)^\[(\S+)\] ", Call("", body).prompt)
-                return {"fact_ids": ids[:1], "summary": f"지금까지 {said}건을 주문하셨네요."}
+                return {"fact_ids": _offered(body)[:1], "summary": f"지금까지 {said}건을 주문하셨네요."}
 
             with answering(reply) as requests:
                 return call(worker, task, ctx), requests
@@ -79,9 +83,33 @@ def check_c(worker: Any) -> None:
         right, requests = result_of(count)
         if len(requests) != 1:
             raise NotYet("ex04.c_calls", count=len(requests))
-        if not re.search(rf"(?<![\d,])\b{count}(?![\d,])", requests[0].prompt):
+        if not re.search(rf"(?<!\d)(?<!\d,){count}(?!,?\d)", requests[0].prompt):
             raise NotYet("ex04.c_fact", customer=customer, count=count)
         if not isinstance(right, WorkerResult):
             raise NotYet("ex04.c_result", kind=type(right).__name__)
         if f"{count + 7}건" in result_of(count + 7)[0].summary:
             raise NotYet("ex04.c_unchecked")
+
+
+def check_d(worker: Any) -> None:
+    task = SimpleNamespace(task_type="금액조회", instruction="주문 금액을 찾는다", depends_on_previous=False)
+    for customer in ("C001", "C006"):
+        ctx = Context("그거 얼마였죠", customer, llm=scripted())
+        orders = ctx.shop.orders(customer)
+        for order in orders:
+            with answering({"fact_ids": [order["order_id"]]}) as requests:
+                result = call(worker, task, ctx)
+            if len(requests) != 1:
+                raise NotYet("ex04.c_calls", count=len(requests))
+            if set(_offered(requests[0].body)) != {own["order_id"] for own in orders}:
+                raise NotYet(
+                    "ex04.d_ids", customer=customer, ids=", ".join(own["order_id"] for own in orders)
+                )
+            if not isinstance(result, WorkerResult):
+                raise NotYet("ex04.c_result", kind=type(result).__name__)
+            if any(other["product"] in result.summary for other in orders if other is not order):
+                raise NotYet("ex04.d_others", order=order["order_id"])
+            if order["product"] not in result.summary or str(order["amount"]) not in result.summary.replace(
+                ",", ""
+            ):
+                raise NotYet("ex04.d_sentence", product=order["product"], amount=order["amount"])

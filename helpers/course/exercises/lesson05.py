@@ -66,17 +66,21 @@ def check_a(execute_safely: Any) -> None:
 
 
 def check_b(calls: Any) -> None:
-    for kinds in (["주문조회"], ["주문조회", "재고확인", "재고확인"], ["정책확인", "티켓생성"]):
-        got, expected = call(calls, plan_of(*map(task_data, kinds))), len(kinds) + 2
-        if got != expected:
-            repeated = len(set(kinds)) < len(kinds)
-            key = (
-                "b_wrong"
-                if repeated
-                else "b_workers"
-                if got == expected - 2
-                else "b_one"
-                if got == expected - 1
-                else "b_wrong"
-            )
-            raise NotYet(f"ex05.{key}", kinds=", ".join(kinds), got=got)
+    """For older notebooks, in which the reply was a call too."""
+    _count(calls, 2, {0: "b_workers", 1: "b_one"}, "b_wrong")
+
+
+def check_c(calls: Any) -> None:
+    _count(calls, 1, {0: "c_planner", 2: "c_reply"}, "c_wrong")
+
+
+def _count(calls: Any, others: int, reasons: dict[int, str], otherwise: str) -> None:
+    """`others` is the number of calls besides the tasks. `reasons` explains an answer with another number."""
+    plans = (["주문조회"], ["주문조회", "재고확인", "재고확인"], ["정책확인", "티켓생성"])
+    counts = [call(calls, plan_of(*map(task_data, kinds))) for kinds in plans]
+    for extra, reason in reasons.items():
+        if counts == [len(kinds) + extra for kinds in plans]:
+            raise NotYet(f"ex05.{reason}")
+    for kinds, got in zip(plans, counts, strict=True):
+        if got != len(kinds) + others:
+            raise NotYet(f"ex05.{otherwise}", kinds=", ".join(kinds), got=got)

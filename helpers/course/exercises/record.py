@@ -15,6 +15,7 @@ from ...base.store import open_store
 _TABLE = (
     "CREATE TABLE progress (exercise TEXT PRIMARY KEY, passed INTEGER NOT NULL, checked_at TEXT NOT NULL)"
 )
+REPLACED = ("04c", "05b")  # only older notebooks have these. Their cells are in lessons/replaced.md
 
 
 def exercise_ids() -> list[str]:
@@ -43,7 +44,7 @@ def progress() -> Card:
         marks = {
             row["exercise"]: "✓" if row["passed"] else "✗" for row in db.execute("SELECT * FROM progress")
         }
-    ids = exercise_ids()
+    ids = [name for name in exercise_ids() if name in marks or name not in REPLACED]
     rows = [
         [lesson, "   ".join(f"{marks.get(name, '○')} {name}" for name in names)]
         for lesson, names in groupby(ids, key=lambda name: name[:2])

@@ -85,7 +85,12 @@ def _unnamed_order(text: str, labels: Labels) -> str:
 
 def _order(inquiry: str, labels: Labels, _: Json) -> list[Json]:
     asks = []
-    abouts = {"defect": "faulty", "address": "can_change_address", "lost": "delivery", "late_refund": "refund"}
+    abouts = {
+        "defect": "faulty",
+        "address": "can_change_address",
+        "lost": "delivery",
+        "late_refund": "refund",
+    }
     for name, text in _clauses(inquiry, labels):
         topics = [topic for topic in _named("topics", text) if topic != "human"]
         if "defect" in topics or "address" in topics:
@@ -118,10 +123,22 @@ def _stock(inquiry: str, labels: Labels, item: Json) -> list[Json]:
         name = name or next(iter(labels), NOT_LISTED)
         own = [value for value in values if value.split()[0] == name]
         # The option that this clause spells out most, and then the fullest.
-        best = max(own, key=lambda value: (sum(p.lower() in text for p in value.split()[1:]), len(own) > 1 and -len(value)))
+        best = max(
+            own,
+            key=lambda value: (
+                sum(p.lower() in text for p in value.split()[1:]),
+                len(own) > 1 and -len(value),
+            ),
+        )
         exchange = "exchange" in _named("topics", text)
         if _has("stock", text) or exchange or (" " in best and not _named("topics", text)):
-            about = "exchange" if exchange else "price" if _has("price", text) and not _has("count", text) else "stock"
+            about = (
+                "exchange"
+                if exchange
+                else "price"
+                if _has("price", text) and not _has("count", text)
+                else "stock"
+            )
             items.append({"about": about, "item": best})
     return items or [{"about": NOT_ASKED, "item": NOT_LISTED}]
 

@@ -13,7 +13,12 @@ from ...planning.schema import Plan, PlanTask
 USUAL_PARTS = ("development", "held_out")
 PARTS = (*USUAL_PARTS, "desk_development", "desk_held_out")
 # For a plan that gives only its types. They are the same for every case, so they give no answer away.
-_INSTRUCTIONS = {"주문조회": "주문 확인", "정책확인": "규정 확인", "재고확인": "상품 확인", "티켓생성": "요청 접수"}
+_INSTRUCTIONS = {
+    "주문조회": "주문 확인",
+    "정책확인": "규정 확인",
+    "재고확인": "상품 확인",
+    "티켓생성": "요청 접수",
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,9 @@ class Case:
     @property
     def right_plan(self) -> Plan:
         tasks = [[task, _INSTRUCTIONS[task], False] if isinstance(task, str) else task for task in self.plan]
-        return Plan.model_validate({"tasks": [dict(zip(PlanTask.model_fields, t, strict=True)) for t in tasks]})
+        return Plan.model_validate(
+            {"tasks": [dict(zip(PlanTask.model_fields, t, strict=True)) for t in tasks]}
+        )
 
 
 def load_cases(part: str | None = None) -> list[Case]:

@@ -8,7 +8,9 @@ from .truth import figures_in, truths
 
 MOST_UNASKED = 2  # true things that nobody asked for. More than this, and the answer is buried
 _ORDER = re.compile(r"H\d{4}")
-_CANNOT_ANSWER = re.compile(r"(?i)찾[지을] ?(못|수 없)|(판매|취급)하지 않|(could not|cannot) find|do not sell")
+_CANNOT_ANSWER = re.compile(
+    r"(?i)찾[지을] ?(못|수 없)|(판매|취급)하지 않|(could not|cannot) find|do not sell"
+)
 _ONLY_THE_SHOP = re.compile(r"(?i)만 도와|only help")
 _CHOICES = re.compile(r"(?i)(?:알려|말씀해|골라) 주세요:.*|(?:which|one of these)[^:.]*:.*")
 _REQUEST = re.compile(r"(?m)^(상담원|(?:취소|반품|교환|배송지변경|불량|배송확인|환불확인) H\d{4})")
@@ -35,7 +37,13 @@ def judge(case: Case, reply: str, notes: Sequence[str]) -> dict[str, list[str]]:
     unasked = sorted(row for row in said - fair if "-" in row or row in near)
     wrong = sorted(said - fair - set(unasked))
     unasked += ["cannot answer"] * (declined and not case.declines and bool(case.plan))
-    return {"missing": missing, "false": sorted(false), "wrong": wrong, "unasked": unasked, "ticket": _ticket(case, notes)}
+    return {
+        "missing": missing,
+        "false": sorted(false),
+        "wrong": wrong,
+        "unasked": unasked,
+        "ticket": _ticket(case, notes),
+    }
 
 
 def passes(faults: dict[str, list[str]]) -> bool:
@@ -58,7 +66,9 @@ def _rows_in(line: str, fair: set[str]) -> set[str]:
     rows = {number for number in _ORDER.findall(line) if number in truths()}
     named = {row for row, truth in truths().items() if row[0] == "P" and any(n in line for n in truth.names)}
     rows |= named - {truths()[row].product for row in rows}
-    shares = {row: max(_share(text, line) for text in truth.names) for row, truth in truths().items() if "-" in row}
+    shares = {
+        row: max(_share(text, line) for text in truth.names) for row, truth in truths().items() if "-" in row
+    }
     best = max(shares, key=lambda row: (shares[row], row in fair))
     return rows | ({best} if shares[best] >= 0.7 and not rows else set())
 

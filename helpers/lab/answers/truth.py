@@ -59,7 +59,9 @@ def truths() -> dict[str, Truth]:
         options = [option for option in stock if option["product_id"] == row["product_id"]]
         figures = {f"{row['price']}원", *figures_in(row["name"])}
         figures |= {option["restock_on"] or f"{option['quantity']}개" for option in options}
-        found[row["product_id"]] = Truth((row["name"], english.get(row["name"], row["name"])), frozenset(figures))
+        found[row["product_id"]] = Truth(
+            (row["name"], english.get(row["name"], row["name"])), frozenset(figures)
+        )
         prices[row["product_id"]] = int(row["price"])
     for row in _table("orders"):
         product, paid = found[row["product_id"]], prices[row["product_id"]] * int(row["quantity"])

@@ -39,12 +39,16 @@ class OwnOrders:
     def __init__(self, ctx: Context) -> None:
         self.ctx, self.all = ctx, ctx.shop.orders(ctx.customer)
         self.numbers = mentions.order_numbers(ctx.question)
-        self.words = {p["product_id"]: word for word, ps in ctx.shop.products(ctx.question).items() for p in ps}
+        self.words = {
+            p["product_id"]: word for word, ps in ctx.shop.products(ctx.question).items() for p in ps
+        }
         self.named = bool(self.numbers or self.words)
         if self.numbers:
             self.offered = [order for order in self.all if order["order_id"] in self.numbers]
         else:
-            self.offered = [order for order in self.all if order["product_id"] in self.words or not self.named]
+            self.offered = [
+                order for order in self.all if order["product_id"] in self.words or not self.named
+            ]
 
     @property
     def enum(self) -> Any:
@@ -72,7 +76,9 @@ class OwnOrders:
         if not self.all:
             return notice(self.ctx, "no-orders", "no_orders")
         if unknown := self.unknown_numbers():
-            return notice(self.ctx, f"no-{unknown[0]}", "no_number", "your_orders", numbers=unknown, orders=self.all)
+            return notice(
+                self.ctx, f"no-{unknown[0]}", "no_number", "your_orders", numbers=unknown, orders=self.all
+            )
         return notice(self.ctx, "no-order", "no_order", "your_orders", orders=self.all)
 
     def unknown_numbers(self) -> list[str]:

@@ -29,7 +29,9 @@ def worker_policy(task: Any, ctx: Context) -> list[Fact]:
     """Answer from the shop's policy pages."""
     rules = {rule["name"]: rule for rule in ctx.shop.rules()}
     query = query_class(rules=list_of(one_of([NOT_ASKED, NOT_LISTED, *rules])))
-    system = SYSTEM.replace("{rules}", "\n".join(f"{name}: {rule['meaning']}" for name, rule in rules.items()))
+    system = SYSTEM.replace(
+        "{rules}", "\n".join(f"{name}: {rule['meaning']}" for name, rule in rules.items())
+    )
 
     facts = []
     for name in choose(query, system, task, ctx).rules:

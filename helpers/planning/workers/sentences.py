@@ -37,7 +37,9 @@ def _spell(value: Any, language: str) -> Any:
     """A date, a name, the parts of a name (a tuple), an order (a dict), or a list of any of those."""
     match value:
         case date() if language == "en":
-            return f"{_MONTHS.split()[value.month - 1]} {value.day}" + f", {value.year}" * (value.year != TODAY.year)
+            return f"{_MONTHS.split()[value.month - 1]} {value.day}" + f", {value.year}" * (
+                value.year != TODAY.year
+            )
         case date():
             return f"{value.year}년 " * (value.year != TODAY.year) + f"{value.month}월 {value.day}일"
         case str():

@@ -45,7 +45,9 @@ where is my cap {"requests": [{"action": "not_asked", "order": "not_said"}]}
 def worker_ticket(task: Any, ctx: Context) -> list[Fact]:
     """File one ticket with every request that staff can act on. It carries none of them out."""
     orders = OwnOrders(ctx)
-    query = query_class(requests=list_of(query_class(action=one_of([NOT_ASKED, *REQUESTS]), order=orders.enum)))
+    query = query_class(
+        requests=list_of(query_class(action=one_of([NOT_ASKED, *REQUESTS]), order=orders.enum))
+    )
     requests = choose(query, SYSTEM, task, ctx, orders.labels).requests
     faulty = [request.order for request in requests if request.action == "defect"]
 
