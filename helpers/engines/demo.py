@@ -1,4 +1,4 @@
-"""The lessons with no key: the reference model's reply where a request was recorded, and rules elsewhere.
+"""The lessons with no key: a real model's reply where a request was recorded, and rules elsewhere.
 
 That is a mixture, so it is not `real`: each reply names its own source, and no experiment tests it.
 """

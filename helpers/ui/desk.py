@@ -21,7 +21,7 @@ from ..planning.workers import WORKERS, Worker, uses_shop
 from ..shop import Shop
 from .panel import Panel, error_card
 
-# For customer C001. The demo engine has the reference model's replies to these.
+# For customer C001. The demo engine has recorded replies to these.
 SUGGESTED = (
     "지난주에 산 운동화, 검정 270으로 교환되나요?",
     "텀블러 뚜껑이 깨져서 왔어요",

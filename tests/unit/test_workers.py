@@ -35,8 +35,10 @@ def order(*pairs):
     return worker_order, {"asks": [{"about": about, "order": number} for about, number in pairs]}
 
 
-def ticket(*pairs):
-    return worker_ticket, {"requests": [{"action": action, "order": number} for action, number in pairs]}
+def ticket(*pairs, form="request"):
+    return worker_ticket, {
+        "requests": [{"action": action, "form": form, "order": number} for action, number in pairs]
+    }
 
 
 def stock(*pairs):
@@ -174,12 +176,17 @@ def test_a_rule_is_quoted_in_the_customers_language_or_not_found():
     assert "4,000원" in reply("섬이에요", policy("shipping_fee_and_area"))
     assert "4,000 won" in reply("I live on an island", policy("shipping_fee_and_area"))
     assert reply("gift wrap?", policy("not_listed")).isascii()
-    assert "찾지 못했습니다" in reply("선물 포장", policy("not_listed"))
+    assert "찾지 못했습니다" in reply("선물 포장", policy("extra_services"))
 
 
 def test_a_task_that_was_not_asked_adds_nothing_and_files_nothing():
     asked = order(("delivery", "H1031"))
-    unasked = [policy("not_asked"), stock(("not_asked", "P05")), ticket(("not_asked", "H1031"))]
+    unasked = [
+        policy("not_asked"),
+        stock(("not_asked", "P05")),
+        ticket(("not_asked", "H1031")),
+        ticket(("human", "not_said"), form="question"),
+    ]
     assert reply("후드티 언제 와요", asked, *unasked, order(("not_asked", "H1031"))) == reply(
         "후드티 언제 와요", asked
     )
@@ -230,6 +237,11 @@ def test_what_staff_can_act_on_is_filed(customer, question, choices, note):
         and Shop().tickets(customer)[0]["ticket_id"] in said
         and "없습니다" not in said
     )
+
+
+def test_a_question_about_an_action_is_answered_and_not_filed():
+    said = reply("백팩 취소 되나요", ticket(("cancel", "H1037"), form="question"))
+    assert said == reply("백팩 취소 되나요", order(("can_cancel", "H1037"))) and notes() == []
 
 
 def test_one_ticket_holds_every_request_however_they_are_split():

@@ -111,10 +111,12 @@ def _ticket(inquiry: str, labels: Labels, item: Json) -> list[Json]:
         told = _has("told", text) or (not _has("question", text) and not _has("done", text))
         for action in [topic for topic in topics if topic != "human"][:1]:
             if (action == "defect" and not _has("may_i", text)) or told:
-                requests.append({"action": action, "order": name or _unnamed_order(text, labels)})
+                requests.append(
+                    {"action": action, "form": "request", "order": name or _unnamed_order(text, labels)}
+                )
         if "human" in topics:
-            requests.append({"action": "human", "order": NOT_SAID})
-    return requests or [{"action": NOT_ASKED, "order": NOT_SAID}]
+            requests.append({"action": "human", "form": "request", "order": NOT_SAID})
+    return requests or [{"action": NOT_ASKED, "form": "question", "order": NOT_SAID}]
 
 
 def _stock(inquiry: str, labels: Labels, item: Json) -> list[Json]:

@@ -5,37 +5,45 @@ from typing import Any
 from ...shop.english import english
 from ..facts import Fact
 from ..steps import Context
-from .query import NOT_ASKED, NOT_LISTED, choose, list_of, one_of, query_class, worker
+from .query import NOT_ASKED, NOT_LISTED, choose, examples, list_of, one_of, query_class, worker
 from .sentences import notice
 
-SYSTEM = """Pick the shop's rule that answers each question in the inquiry. The task is a guess: trust the inquiry.
+# What customers often ask and the shop has no rule for. A model picks a name far more readily than "none of these".
+NO_RULE = {
+    "payment_options": "ways to pay, instalments (할부)",
+    "receipts": "영수증, invoices, tax",
+    "membership": "accounts, grades, signing up",
+    "extra_services": "wrapping, engraving, alterations, same-day delivery, a physical store",
+    "discounts": "sales, price matching, bulk orders",
+    NOT_LISTED: "any other rule or service",
+}
+SYSTEM = """Pick the subject of each question to a shop about its rules. The task is often wrong: go by the inquiry.
 not_asked: they ask only about stock, a product's price or where their own parcel or refund is, or they chat
-not_listed: they ask about a rule or a service that is not below, such as ways to pay, receipts or membership
 {rules}
-Examples:
-울릉도도 보내 주시나요 {"rules": ["shipping_fee_and_area"]}
-모자 언제쯤 와요 {"rules": ["not_asked"]}
-각인 서비스는 얼마예요 {"rules": ["not_listed"]}
-잠옷 아직 교환돼요? {"rules": ["exchange_period"]}
-모자 빨강 재고 있나요 얼마죠 {"rules": ["not_asked"]}
-반품은 며칠 안에 하고 비용은요 {"rules": ["return_period", "return_fee"]}
-can I pick it up at your store {"rules": ["not_listed"]}
-잠옷 언제 와요 포인트는 얼마나 쌓여요 {"rules": ["points"]}
-자전거도 파세요? {"rules": ["not_asked"]}"""
+""" + examples(
+    "rules",
+    (),
+    ("규정 확인", "울릉도도 보내 주시나요", "shipping_fee_and_area"),
+    ("배송 정책을 확인한다", "모자 언제쯤 와요", NOT_ASKED),
+    ("규정 확인", "리뷰 쓰면 사은품 주나요", NOT_LISTED),
+    ("반품·교환 조건을 확인한다", "잠옷 아직 교환돼요?", "exchange_period"),
+    ("규정 확인", "반품은 며칠 안에 하고 비용은요", "return_period", "return_fee"),
+    ("규정 확인", "can I pay with bitcoin", "payment_options"),
+    ("규정 확인", "잠옷 언제 와요 포인트는 얼마나 쌓여요", "points"),
+)
 
 
 @worker
 def worker_policy(task: Any, ctx: Context) -> list[Fact]:
     """Answer from the shop's policy pages."""
     rules = {rule["name"]: rule for rule in ctx.shop.rules()}
-    query = query_class(rules=list_of(one_of([NOT_ASKED, NOT_LISTED, *rules])))
-    system = SYSTEM.replace(
-        "{rules}", "\n".join(f"{name}: {rule['meaning']}" for name, rule in rules.items())
-    )
+    meanings = {name: rule["meaning"] for name, rule in rules.items()} | NO_RULE
+    query = query_class(rules=list_of(one_of([NOT_ASKED, *meanings])))
+    system = SYSTEM.replace("{rules}", "\n".join(f"{name}: {meaning}" for name, meaning in meanings.items()))
 
     facts = []
     for name in choose(query, system, task, ctx).rules:
-        if name == NOT_LISTED:
+        if name in NO_RULE:
             pages = list(dict.fromkeys(rule["title"] for rule in rules.values()))
             facts.append(notice(ctx, "no-policy", "no_policy", pages=pages))
         elif name != NOT_ASKED:

@@ -1,6 +1,7 @@
 """A worker's one model call. It is the Planner's call again, with enums that are built from the data."""
 
-from collections.abc import Callable, Iterable, Mapping
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from typing import Any, Literal
 
@@ -44,6 +45,21 @@ def query_class(**fields: Any) -> Any:
 def with_word(name: str, word: str) -> str:
     """A product's name, and the customer's word for it where that is another: 경량 패딩 (잠바)."""
     return name if word in ("", *name.split()) else f"{name} ({word})"
+
+
+def examples(name: str, fields: Sequence[str], *shown: tuple[str, ...]) -> str:
+    """Examples for a system prompt, laid out as the real request is. Each is a task, an inquiry and its choices.
+
+    A choice gives the values of `fields`, with spaces between. With no fields, it is one plain value.
+    """
+    lines = ["Answer on one line, with one entry for each thing asked: usually one. Examples:"]
+    for task, inquiry, *choices in shown:
+        filled = [
+            dict(zip(fields, choice.split(" ", len(fields) - 1), strict=False)) or choice
+            for choice in choices
+        ]
+        lines += [f"Task: {task}", f"Inquiry: {inquiry}", json.dumps({name: filled}, ensure_ascii=False)]
+    return "\n".join(lines)
 
 
 def choose(query: Any, system: str, task: Any, ctx: Context, labels: Mapping[str, str] | None = None) -> Any:

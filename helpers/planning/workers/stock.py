@@ -8,25 +8,34 @@ from ...shop import mentions
 from ...shop.database import Row
 from ..facts import Fact
 from ..steps import Context
-from .query import NOT_ASKED, NOT_LISTED, choose, list_of, one_of, query_class, with_word, worker
+from .query import NOT_ASKED, NOT_LISTED, choose, examples, list_of, one_of, query_class, with_word, worker
 from .sentences import answer, notice
 
-SYSTEM = """Pick the items whose stock or price a shop's customer asks for. The task is a guess: trust the inquiry.
+OTHER_SUBJECTS = (
+    "own_order",
+    "general_rule",
+    NOT_ASKED,
+)  # a model picks a name more readily than "not asked"
+SYSTEM = """Pick what a shop's customer asks, and about which item. The task is often wrong: go by the inquiry.
 about:
 stock: whether it is sold, how many are left, or when it is restocked (재고, 입고, 품절)
 price: only what it costs
 exchange: the colour or size that they want in place of theirs
-not_asked: only their own order (delivery, refund, cancelling, a defect), a rule of the shop, or chat
+own_order: when their order comes, or its refund, return, cancellation, address or defect
+general_rule: a rule, a fee or a service of the shop
+not_asked: anything else
 item: one of those listed, or not_listed if they ask for another kind of product.
-Examples, with [P1] 모자 [P2] 잠옷:
-모자 빨강 언제 다시 들어와요 {"items": [{"about": "stock", "item": "P1 빨강"}]}
-시킨 모자 언제 와요 {"items": [{"about": "not_asked", "item": "not_listed"}]}
-잠옷 L로 바꿀 수 있나요 {"items": [{"about": "exchange", "item": "P2 L"}]}
-자전거도 파세요? {"items": [{"about": "stock", "item": "not_listed"}]}
-모자 취소해 주시고 잠옷은 얼마죠 {"items": [{"about": "price", "item": "P2"}]}
-잠옷 반품 되나요 배송비는요 {"items": [{"about": "not_asked", "item": "not_listed"}]}
-how much is a cap rack {"items": [{"about": "price", "item": "not_listed"}]}
-포인트 언제 없어져요 {"items": [{"about": "not_asked", "item": "not_listed"}]}"""
+Here [P1] is 모자 and [P2] is 잠옷.
+""" + examples(
+    "items",
+    ("about", "item"),
+    ("상품 확인", "모자 언제 와요 빨강도 다시 들어오나요", "stock P1 빨강"),
+    ("모자 재고를 확인한다", "시킨 모자 언제 와요", "own_order P1"),
+    ("상품 확인", "잠옷 L로 바꿀 수 있나요", "exchange P2 L"),
+    ("상품 확인", "모자 취소해 주시고 잠옷은 얼마죠", "price P2"),
+    ("재고를 확인한다", "반품 배송비는 얼마예요", "general_rule not_listed"),
+    ("상품 확인", "do you sell cap racks", "stock not_listed"),
+)
 
 
 @worker
@@ -38,15 +47,17 @@ def worker_stock(task: Any, ctx: Context) -> list[Fact]:
         labels[number] = with_word(name, word)
         for colour, size in options(product, ctx):
             items[" ".join(filter(None, [number, colour, size]))] = product, colour, size
-    about = one_of(["stock", "price", "exchange", NOT_ASKED])
+    about = one_of(["stock", "price", "exchange", *OTHER_SUBJECTS])
     query = query_class(items=list_of(query_class(about=about, item=one_of([*items, NOT_LISTED]))))
 
     facts = []
     for ask in choose(query, SYSTEM, task, ctx, labels).items:
-        if ask.about != NOT_ASKED and ask.item == NOT_LISTED:
+        if ask.about in OTHER_SUBJECTS:
+            continue
+        if ask.item == NOT_LISTED:
             sold = [product["name"] for product in ctx.shop.catalogue()]
             facts.append(notice(ctx, "no-product", "no_product", products=sold))
-        elif ask.about != NOT_ASKED:
+        else:
             facts += describe(*items[ask.item], ask.about, ctx)
     return facts
 

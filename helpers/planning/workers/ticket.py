@@ -7,7 +7,7 @@ from ...shop.database import Row
 from ..facts import Fact
 from ..steps import Context
 from .own_orders import APPLIED, NOT_SAID, OwnOrders, allowed, can, figures, progress, stage
-from .query import NOT_ASKED, choose, list_of, one_of, query_class, worker
+from .query import NOT_ASKED, choose, examples, list_of, one_of, query_class, worker
 from .sentences import answer, notice
 
 # Each request that staff take: its name in their note, and the policy passages that tell how to file it.
@@ -21,40 +21,54 @@ REQUESTS = {
     "late_refund": ("환불확인", ["refunds-1", "refunds-3"]),
     "human": ("상담원", ["contact-3"]),
 }
-SYSTEM = """Pick what a shop's customer TELLS the staff to do. The task is a guess: trust the inquiry.
-action:
-not_asked: they only ask a question (되나요, 가능한가요, 언제, can I, where), or chat
-cancel: 취소. return: 반품, 환불. exchange: another colour or size. address: change the address or recipient
-defect: their item is broken, faulty, wrong or lacks a part, whatever they want done
-lost: find a parcel that never came. late_refund: hurry a late refund. human: they want a person
-order: its id, or not_said if they name no product or day, or not_listed if they name another product.
-Leave out questions, and what they decline. Examples, with [H1] 모자 [H2] 잠옷:
-모자 취소할게요 잠옷은 언제 와요 {"requests": [{"action": "cancel", "order": "H1"}]}
-잠옷 L로 교환되나요 {"requests": [{"action": "not_asked", "order": "not_said"}]}
-잠옷 L로 바꿔 주세요 {"requests": [{"action": "exchange", "order": "H2"}]}
-모자 챙이 찢어져 있네요 {"requests": [{"action": "defect", "order": "H1"}]}
-모자 반품 아직 돼요? {"requests": [{"action": "not_asked", "order": "not_said"}]}
-잠옷 반품이요 직원 연결도요 {"requests": [{"action": "return", "order": "H2"}, {"action": "human", "order": "not_said"}]}
-포장 서비스 신청은 어떻게 해요 {"requests": [{"action": "not_asked", "order": "not_said"}]}
-토스터 산 거 반품해줘요 {"requests": [{"action": "return", "order": "not_listed"}]}
-where is my cap {"requests": [{"action": "not_asked", "order": "not_said"}]}
-받은 게 깨졌어요 {"requests": [{"action": "defect", "order": "not_said"}]}"""
+SYSTEM = """Read a message to a shop. The task is often wrong: go by the inquiry alone.
+action: cancel (취소), return (반품, 환불), exchange (another colour or size), address (change it or the recipient),
+defect (broken, faulty, wrong, a part missing), lost (find a parcel that never came), late_refund (hurry a refund),
+human (talk to a person), or not_asked if it is about none of these.
+form: question if they only ask whether, when or how (되나요, 수 있나요, 가능한가요, 언제, can I, if I);
+request if they tell us to do it (해 주세요, 할게요, 부탁, please) or say that their item is damaged or lost.
+order: its id, not_said if they name no product or day, not_listed if they name another product.
+Here [H1] is 모자 and [H2] is 잠옷.
+""" + examples(
+    "requests",
+    ("action", "form", "order"),
+    ("교환 요청을 접수한다", "잠옷 L로 바꿀 수 있어요?", "exchange question H2"),
+    ("요청 접수", "모자 취소할게요 잠옷은 언제 와요", "cancel request H1"),
+    ("반품 요청을 접수한다", "모자 아직 반품 되는 건가요", "return question H1"),
+    ("요청 접수", "모자 챙이 찢어져 있네요", "defect request H1"),
+    ("티켓 생성", "고객센터 몇 시에 열어요", "not_asked question not_said"),
+    ("요청 접수", "잠옷 반품이요 직원 연결도요", "return request H2", "human request not_said"),
+    ("취소 요청을 접수한다", "what happens to my points if i cancel", "cancel question not_said"),
+    ("요청 접수", "토스터 산 거 바꿔줘요", "exchange request not_listed"),
+)
 
 
 @worker
 def worker_ticket(task: Any, ctx: Context) -> list[Fact]:
     """File one ticket with every request that staff can act on. It carries none of them out."""
     orders = OwnOrders(ctx)
-    query = query_class(
-        requests=list_of(query_class(action=one_of([NOT_ASKED, *REQUESTS]), order=orders.enum))
-    )
-    requests = choose(query, SYSTEM, task, ctx, orders.labels).requests
+    actions, forms = one_of([NOT_ASKED, *REQUESTS]), one_of(["question", "request"])
+    query = query_class(requests=list_of(query_class(action=actions, form=forms, order=orders.enum)))
+    chosen = [
+        one for one in choose(query, SYSTEM, task, ctx, orders.labels).requests if one.action != NOT_ASKED
+    ]
+    requests = [one for one in chosen if one.form == "request"]
     faulty = [request.order for request in requests if request.action == "defect"]
 
-    facts, notes = [], []
+    # "Can I cancel the hoodie?" files nothing, and code has the answer at hand.
+    facts = [
+        standing(one.action, order, ctx)
+        for one in chosen
+        for order in orders.offered
+        if one.form == "question"
+        and one.action != "human"
+        and orders.named
+        and one.order == order["order_id"]
+    ]
+    notes = []
     for request in requests:
         action, meant = request.action, orders.chosen(request.order)
-        if action == NOT_ASKED or (action in ("return", "exchange") and request.order in faulty):
+        if action in ("return", "exchange") and request.order in faulty:
             continue
         if action == "human":
             notes.append(REQUESTS[action][0])
@@ -73,12 +87,17 @@ def worker_ticket(task: Any, ctx: Context) -> list[Fact]:
                 notes.append(f"{REQUESTS[action][0]} {order['order_id']} {order['product']}")
                 facts.append(filed(action, order, ctx))
             else:
-                facts.append(allowed(action, order, ctx) if action in APPLIED else progress(order, ctx))
+                facts.append(standing(action, order, ctx))
     if not notes:
         return facts
     raise_if_stopped()
     ticket = ctx.shop.file_ticket(ctx.customer, ctx.question, "\n".join(dict.fromkeys(notes)))
     return [notice(ctx, ticket, "receipt", ticket=ticket), *facts]
+
+
+def standing(action: str, order: Row, ctx: Context) -> Fact:
+    """Whether it can be done or, for a parcel or a refund that is awaited, where that is."""
+    return allowed(action, order, ctx) if action in APPLIED else progress(order, ctx)
 
 
 def what_it_takes(action: str, order: Row) -> str:
