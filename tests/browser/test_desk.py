@@ -10,7 +10,7 @@ from tests.support.server import KEY, by_practice_rules
 
 pytestmark = pytest.mark.browser
 LESSON = "05_sequential_execution.ipynb"
-HTML = '<b id="bold">운동화</b><img src=x onerror="window.ran=1"> $1$ 환불해 주세요'
+HTML = '<b id="bold">운동화</b><img src=x onerror="window.ran=1"> $1$ 원피스 환불해 주세요'
 
 
 @pytest.mark.parametrize(

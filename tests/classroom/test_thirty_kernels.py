@@ -136,4 +136,4 @@ def test_a_class_shares_one_quota_and_loses_nothing(server, tmp_path, monkeypatc
         assert [t["inquiry"] for t in Shop().tickets("C001") if "learner" in t["inquiry"]] == [
             inquiry_of(name)
         ]
-        assert "✓ 05a" in str(progress()) and "✓ 05b" in str(progress())
+        assert "✓ 05a" in str(progress()) and "✓ 05c" in str(progress())

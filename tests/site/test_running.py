@@ -80,15 +80,15 @@ def test_a_learner_takes_the_chapter_from_one_link(site):
             if name.startswith("02"):
                 assert "Wanted 환 (30%); wrote 주" in words(learner.cells()["struck"])
 
-        answer = 'check("05b", lambda plan: len(plan.tasks) + 2)'
-        assert "✓ 05b" in learner.run("ex-05b", answer)
+        answer = 'check("05c", lambda plan: len(plan.tasks) + 1)'
+        assert "✓ 05c" in learner.run("ex-05c", answer)
         page.wait_for_function("!window.jupyterapp.shell.currentWidget.context.model.dirty")
         page.wait_for_timeout(1000)
         page.reload()
         learner.ready("05_sequential_execution.ipynb")
-        assert learner.cells()["ex-05b"]["source"] == answer
+        assert learner.cells()["ex-05c"]["source"] == answer
         shown = learner.run("connect", "from helpers import desk, progress; progress()")
-        assert "✓ 05b" in shown and "○ 05a" in shown
+        assert "✓ 05c" in shown and "○ 05a" in shown
 
         learner.run("desk", "desk()")
         desk = learner.editor("desk")
@@ -112,9 +112,9 @@ def test_the_korean_edition_from_a_classroom_laptop_over_plain_http(site):
         desk.get_by_role("button", name="계획 세워 답하기").click()
         desk.locator(".haru-card .haru-card", has_text="고객에게 보내는 답변").wait_for()
 
-        endless = 'def calls(plan):\n    while True: pass\n\ncheck("05b", calls).reason'
-        assert "check.endless" in learner.run("ex-05b", endless)
-        assert "✓ 05b" in learner.run("ex-05b", 'check("05b", lambda plan: len(plan.tasks) + 2)')
+        endless = 'def calls(plan):\n    while True: pass\n\ncheck("05c", calls).reason'
+        assert "check.endless" in learner.run("ex-05c", endless)
+        assert "✓ 05c" in learner.run("ex-05c", 'check("05c", lambda plan: len(plan.tasks) + 1)')
         refused = learner.run("same", "run_plan(plan, question, concurrent=True)")
         assert "python run.py" in refused and "Traceback" not in refused
 
@@ -126,7 +126,7 @@ def test_the_korean_edition_from_a_classroom_laptop_over_plain_http(site):
         learner.command("docmanager:open", path=f"notebooks/{name}")
         page.wait_for_timeout(1000)
         shown = learner.run("same", "from helpers import progress; progress()")
-        assert all(f"✓ {passed}" in shown for passed in ("00a", "00b", "05b"))  # 00a is the sample's
+        assert all(f"✓ {passed}" in shown for passed in ("00a", "00b", "05c"))  # 00a is the sample's
 
 
 def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):

@@ -68,5 +68,5 @@ def test_an_endless_loop_that_prints_gets_a_verdict(capsys):
             print("x" * 1000)
 
     started = time.monotonic()
-    assert check("05b", calls).reason == "check.endless"
+    assert check("05c", calls).reason == "check.endless"
     assert time.monotonic() - started < 10 and capsys.readouterr().out == ""

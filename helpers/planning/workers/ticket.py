@@ -49,50 +49,43 @@ def worker_ticket(task: Any, ctx: Context) -> list[Fact]:
     orders = OwnOrders(ctx)
     actions, forms = one_of([NOT_ASKED, *REQUESTS]), one_of(["question", "request"])
     query = query_class(requests=list_of(query_class(action=actions, form=forms, order=orders.enum)))
-    chosen = [
-        one for one in choose(query, SYSTEM, task, ctx, orders.labels).requests if one.action != NOT_ASKED
-    ]
-    requests = [one for one in chosen if one.form == "request"]
-    faulty = [request.order for request in requests if request.action == "defect"]
+    choices = choose(query, SYSTEM, task, ctx, orders.labels).requests
+    faulty = [choice.order for choice in choices if (choice.action, choice.form) == ("defect", "request")]
 
-    # "Can I cancel the hoodie?" files nothing, and code has the answer at hand.
-    facts = [
-        standing(one.action, order, ctx)
-        for one in chosen
-        for order in orders.offered
-        if one.form == "question"
-        and one.action != "human"
-        and orders.named
-        and one.order == order["order_id"]
-    ]
-    notes = []
-    for request in requests:
-        action, meant = request.action, orders.chosen(request.order)
-        if action in ("return", "exchange") and request.order in faulty:
-            continue
-        if action == "human":
-            notes.append(REQUESTS[action][0])
-            facts.append(answer(ctx, "staff", "filed_human", replaces=REQUESTS[action][1]))
-            continue
-        if not meant or orders.unknown_numbers():
-            facts.append(orders.not_found())
-        possible = [order for order in orders.offered if can(what_it_takes(action, order), order)]
-        # A ticket cannot be taken back. So if the inquiry names no order, only one may fit the model's choice.
-        guessed = not orders.named and (request.order == NOT_SAID or len(possible) > 1)
-        if meant and (guessed or len(meant) > 1):
-            facts.append(orders.which_one(possible or meant))
-        elif meant:
-            order, action = meant[0], what_it_takes(action, meant[0])
-            if can(action, order):
-                notes.append(f"{REQUESTS[action][0]} {order['order_id']} {order['product']}")
-                facts.append(filed(action, order, ctx))
-            else:
-                facts.append(standing(action, order, ctx))
+    facts, notes = [], []
+    for choice in choices:
+        if choice.action == NOT_ASKED or (choice.action in ("return", "exchange") and choice.order in faulty):
+            continue  # a defect report covers its own return or exchange
+        if choice.form == "question":  # "Can I cancel the hoodie?" files nothing, and gets its answer
+            if choice.action != "human" and orders.named and choice.order in orders.labels:
+                facts.append(standing(choice.action, orders.chosen(choice.order)[0], ctx))
+        elif choice.action == "human":
+            notes.append(REQUESTS["human"][0])
+            facts.append(answer(ctx, "staff", "filed_human", replaces=REQUESTS["human"][1]))
+        else:
+            fact, note = take_request(choice.action, choice.order, orders, ctx)
+            facts.append(fact)
+            notes += [note] if note else []
     if not notes:
         return facts
     raise_if_stopped()
     ticket = ctx.shop.file_ticket(ctx.customer, ctx.question, "\n".join(dict.fromkeys(notes)))
-    return [notice(ctx, ticket, "receipt", ticket=ticket), *facts]
+    unknown = [orders.not_found()] if orders.unknown_numbers() else []
+    return [notice(ctx, ticket, "receipt", ticket=ticket), *facts, *unknown]
+
+
+def take_request(action: str, choice: str, orders: OwnOrders, ctx: Context) -> tuple[Fact, str]:
+    """What to tell the customer, and a line for the staff if they can act on it."""
+    if not (meant := orders.chosen(choice)):
+        return orders.not_found(), ""
+    possible = [order for order in orders.offered if can(what_it_takes(action, order), order)]
+    # A ticket cannot be taken back. So if the inquiry names no order, only one may fit the model's choice.
+    if len(meant) > 1 or (not orders.named and (choice == NOT_SAID or len(possible) > 1)):
+        return orders.which_one(possible or meant), ""
+    order, action = meant[0], what_it_takes(action, meant[0])
+    if not can(action, order):
+        return standing(action, order, ctx), ""
+    return filed(action, order, ctx), f"{REQUESTS[action][0]} {order['order_id']} {order['product']}"
 
 
 def standing(action: str, order: Row, ctx: Context) -> Fact:
