@@ -11,11 +11,8 @@ from ..steps import Context
 from .query import NOT_ASKED, NOT_LISTED, choose, examples, list_of, one_of, query_class, with_word, worker
 from .sentences import answer, notice
 
-OTHER_SUBJECTS = (
-    "own_order",
-    "general_rule",
-    NOT_ASKED,
-)  # a model picks a name more readily than "not asked"
+# A model picks a name more readily than "not asked".
+OTHER_SUBJECTS = ("own_order", "general_rule", NOT_ASKED)
 SYSTEM = """Pick what a shop's customer asks, and about which item. The task is often wrong: go by the inquiry.
 about:
 stock: whether it is sold, how many are left, or when it is restocked (재고, 입고, 품절)
@@ -87,7 +84,8 @@ def describe(product: Row, colour: str, size: str, about: str, ctx: Context) -> 
     def say(key: str, **values: Any) -> Fact:
         return answer(ctx, product["product_id"], key, product=product["name"], **values)
 
-    every = [row | {"option": (row["color"], row["size"])} for row in ctx.shop.stock(product["product_id"])]
+    stock = ctx.shop.stock(product["product_id"])
+    every: list[Row] = [row | {"option": (row["color"], row["size"])} for row in stock]
     rows = [row for row in every if colour in ("", row["color"]) and size in ("", row["size"])]
     left = [{"option": row["option"], "count": row["quantity"]} for row in rows if row["quantity"]]
     facts = [] if rows else [say("not_sold", option=(colour, size))]
