@@ -48,7 +48,8 @@ def worth_saying(facts: Sequence[Fact]) -> list[Fact]:
 def joined_facts(facts: Sequence[Fact]) -> str:
     """One line for each order, product or rule. Verdicts come first, and no sentence is said twice of a row."""
     lines: dict[str, list[str]] = {}
-    for fact in sorted(worth_saying(facts), key=lambda fact: not fact.verdict):
+    rows = [fact.id for fact in facts]  # so that a fact takes the place of the one that it replaces
+    for fact in sorted(worth_saying(facts), key=lambda fact: (not fact.verdict, rows.index(fact.id))):
         line = lines.setdefault(fact.id, [])
         line += [sentence for sentence in re.split(r"(?<=[.?!]) ", fact.words) if sentence not in line]
     return "\n".join(dict.fromkeys(" ".join(line) for line in lines.values()))

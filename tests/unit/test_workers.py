@@ -251,6 +251,12 @@ def test_one_ticket_holds_every_request_however_they_are_split():
     assert [said.count(words) for words in ("T-", "H1023", "H1037")] == [1, 1, 1]
 
 
+def test_what_was_filed_takes_the_place_of_the_order_lookup():
+    steps = order(("faulty", "H1009")), stock(("stock", "P18")), ticket(("defect", "H1009"))
+    first, second, _ = reply("텀블러 뚜껑이 깨져서 왔어요", *steps).splitlines()
+    assert "접수했습니다" in first and "재고" in second
+
+
 def test_the_reply_never_tells_them_to_file_what_it_filed():
     steps = [order(("can_return", "H1023")), policy("return_period", "return_fee", "return_opened_or_used")]
     before = reply("운동화 반품할게요", *steps)
