@@ -41,6 +41,6 @@ def test_lesson_12s_table():
     table = run_lesson("12")["table"]
     assert [(row["conditional"], row["plain"]) for row in table] == [
         ("3/8", "3/4"),
-        ("6/8", "3/4"),
-        ("1/8", "3/4"),
+        ("5/8", "3/4"),
+        ("2/8", "2/4"),
     ]
