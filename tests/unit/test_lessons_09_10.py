@@ -85,10 +85,11 @@ def test_the_loop_in_lesson_09_survives_mistakes_and_stops():
     assert stuck.usage.requests == 2
 
 
-def test_the_shop_refuses_the_invented_id_and_drops_the_false_date():
+def test_the_shop_refuses_the_invented_id_and_names_the_wrong_order():
     code = next(cell for cell in cells_of("09") if cell.id == "shop").versions["code"]
     steps = run_cell(code, names_in("09") | {"show": lambda value: value})
-    assert [str(step)[0] for step in steps] == ["✓", "✗", "⚠"]
+    assert [str(step)[0] for step in steps] == ["✓", "✗", "✓"]
+    assert "H1023" in steps[0].summary and "H1031" in steps[2].summary
 
 
 @pytest.mark.parametrize("strategy", CAUSES)
