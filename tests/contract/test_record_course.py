@@ -19,7 +19,7 @@ def test_the_lessons_replay_from_one_recording(server, tmp_path, monkeypatch, ca
             if not path.name.startswith("11"):  # the slowest by far, and it only replays its own recording
                 shutil.copy(path, tmp_path / "notebooks" / edition)
     monkeypatch.chdir(tmp_path)
-    server.replies = [lambda request: (200, answer(request.body))]
+    server.replies = [lambda request: (200, answer(request.body) | {"modelVersion": "mock-001"})]
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
     status = record.run(tmp_path / "class", yes=True)

@@ -25,7 +25,7 @@ from tools.cells import run_cell
 
 SAMPLES = COURSE / "tests" / "samples"
 CELLS = json.loads((SAMPLES / "notebook_cells_37a691e.json").read_text(encoding="utf-8"))
-SCRIPTS_WORDING = {"05 marks"}
+SCRIPTS_WORDING = {"05 marks", "09 shop"}
 STAGES_A_FAILURE = {"05 ex-05a", "12 failed", "12 again"}
 EXCHANGE = "지난주에 산 운동화, 검정 270으로 교환되나요?"
 either_release = pytest.mark.parametrize("folder", ["class_v1", "class_37a691e"])
