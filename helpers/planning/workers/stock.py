@@ -38,11 +38,12 @@ Here [P1] is 모자 and [P2] is 잠옷.
 @worker
 def worker_stock(task: Any, ctx: Context) -> list[Fact]:
     """Answer from the stock table and the price list."""
+    mentioned = ctx.shop.products(ctx.question)
     labels, items = {}, {}
-    for word, product in candidates(ctx):
+    for word, product in candidates(mentioned, ctx):
         number, name = product["product_id"], product["name"]
         labels[number] = with_word(name, word)
-        for colour, size in options(product, ctx):
+        for colour, size in options(product, mentioned, ctx):
             items[" ".join(filter(None, [number, colour, size]))] = product, colour, size
     about = one_of(["stock", "price", "exchange", *OTHER_SUBJECTS])
     query = query_class(items=list_of(query_class(about=about, item=one_of([*items, NOT_LISTED]))))
@@ -59,23 +60,23 @@ def worker_stock(task: Any, ctx: Context) -> list[Fact]:
     return facts
 
 
-def candidates(ctx: Context) -> list[tuple[str, Row]]:
+def candidates(mentioned: dict[str, list[Row]], ctx: Context) -> list[tuple[str, Row]]:
     """The products that the inquiry names. "검정 270 있나요" names none, and means the order of an earlier step."""
     earlier = {getattr(fact, "id", "") for step in ctx.previous for fact in step.evidence}
     bought = [order["product_id"] for order in ctx.shop.orders(ctx.customer) if order["order_id"] in earlier]
     named = [
         (word, product)
-        for word, products in ctx.shop.products(ctx.question).items()
+        for word, products in mentioned.items()
         for product in [p for p in products if p["product_id"] in bought] or products
     ]
     return named or [("", product) for product in ctx.shop.catalogue() if [product["product_id"]] == bought]
 
 
-def options(product: Row, ctx: Context) -> list[tuple[str, str]]:
+def options(product: Row, mentioned: dict[str, list[Row]], ctx: Context) -> list[tuple[str, str]]:
     """The colours and sizes that the inquiry names, sold or not. "" stands for any."""
     sold = [row["size"] for row in ctx.shop.stock(product["product_id"])]
     colours, sizes = mentions.colours(ctx.question), mentions.sizes(ctx.question, sold)
-    if len(ctx.shop.products(ctx.question)) > 1:  # a colour or a size may be the other product's
+    if len(mentioned) > 1:  # a colour or a size may be the other product's
         colours, sizes = [*colours, ""], [*sizes, ""]
     return list(itertools.product(colours or [""], sizes or [""]))
 
