@@ -1,7 +1,8 @@
 """Make the shipped recordings from the model that the settings name: python -m tools.record NAME ...
 
 Only what a recording lacks is asked for, so the command resumes. For another model, name an empty folder
-with --into. Each design below was fixed before its replies were seen.
+with --into. `listing` needs --listing, a file into which you have typed the book's code.
+Each design below was fixed before its replies were seen.
 """
 
 import argparse
@@ -21,12 +22,13 @@ from helpers.base.paths import DATA
 from helpers.course.lessons import source
 from helpers.engines import LLM
 from helpers.engines.replay.recordings import Recordings
-from helpers.lab.descriptions.ready import LONGER, SIZE
+from helpers.lab.descriptions.ready import LONGER, SIZE, STUDIED
 from helpers.lab.fence.arms import ARMS
 from helpers.ui.desk import SUGGESTED
 
 from .cells import run_cell
-from .study import run_again, run_study
+from .listing import ask_listing
+from .study import run_again, run_study, run_three
 
 AT_ONCE = 4
 FENCE_INQUIRIES = 33  # the shortest start of the set in which 30 inquiries need a task
@@ -59,6 +61,16 @@ def descriptions(llm: LLM) -> bool:
 
 def study(llm: LLM) -> bool:
     return all(run(llm, concurrency=AT_ONCE).complete for run in (run_study, run_again))
+
+
+def study_8b(llm: LLM) -> bool:
+    return bool(run_three(llm, concurrency=AT_ONCE).complete)
+
+
+def ready(llm: LLM) -> bool:
+    """The ready experiments that are not arms of the study."""
+    chosen = [experiment for name, experiment in helpers.ready_experiments().items() if name not in STUDIED]
+    return all([experiment.run(llm, concurrency=AT_ONCE).complete for experiment in chosen])
 
 
 def evidence(llm: LLM) -> bool:
@@ -103,7 +115,7 @@ def _run_cells(*numbers: str) -> None:
 
 
 def lessons(llm: LLM) -> bool:
-    _run_cells("00", "01", "02", "03", "04", "05", "08", "13", "14")
+    _run_cells("00", "01", "02", "03", "04", "05", "06", "07", "08", "13", "14")
     for question in SUGGESTED:
         print(helpers.answer_inquiry(question, llm))
     return True
@@ -135,14 +147,16 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
         answers,
         desk,
         study,
+        study_8b,
+        ready,
         lessons,
         tuning,
         replanning,
     )
-}
+} | {"lessons_8b": lessons}
 
 
-def record(name: str, folder: Path) -> bool:
+def record(name: str, folder: Path, listing: Path | None = None) -> bool:
     """Whether the recording is now complete. If so, it is packed into one file."""
     # A new home: a trial saved by a notebook would be reused, and its requests never recorded.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
@@ -153,6 +167,12 @@ def record(name: str, folder: Path) -> bool:
                 sys.exit("Name a live model first: HARU_BASE_URL and HARU_MODEL, or GEMINI_API_KEY.")
             if others := {entry["model"] for entry in Recordings(folder).entries()} - {llm.model}:
                 sys.exit(f"{folder} holds replies of {min(others)}. Name another folder with --into.")
+            if name == "listing" and listing:
+                try:
+                    ask_listing(listing.read_text(encoding="utf-8"))
+                finally:  # the book's sentences are not ours to keep, even from a run that stops
+                    Recordings(folder).pack(digests_only=True)
+                return True
             if complete := JOBS[name](llm):
                 Recordings(folder).pack()
     return complete
@@ -160,11 +180,15 @@ def record(name: str, folder: Path) -> bool:
 
 def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=JOBS)
+    parser.add_argument("names", nargs="+", choices=[*JOBS, "listing"])
+    parser.add_argument("--listing", type=Path, metavar="FILE")
     parser.add_argument("--into", type=Path, default=DATA / "recordings", metavar="FOLDER")
     given = parser.parse_args(words)
+    if "listing" in given.names and not (given.listing and given.listing.is_file()):
+        parser.error("listing needs --listing FILE, a Python file with the book's classes and make_plan")
     try:
-        sys.exit(0 if all([record(name, given.into.resolve() / name) for name in given.names]) else 1)
+        done = [record(name, given.into.resolve() / name, given.listing) for name in given.names]
+        sys.exit(0 if all(done) else 1)
     except helpers.CourseError as error:
         sys.exit(str(error))
 

@@ -6,12 +6,18 @@ from typing import Any
 
 import helpers
 from helpers.engines import LLM
-from helpers.lab.descriptions.study import arms
+from helpers.lab.descriptions.study import arms, arms_8b
 from helpers.lab.trials.stats import holm, p_text
 
 
 def run_study(llm: LLM, chosen: tuple[str, ...] = (), **options: Any) -> Any:
     variants = {name: arms()[name][0] for name in chosen or arms()}
+    return helpers.compare(variants, helpers.load_inquiries().half("test"), llm, measure="correct", **options)
+
+
+def run_three(llm: LLM, chosen: tuple[str, ...] = (), **options: Any) -> Any:
+    """The chapter's Plan, lesson 06's rewording of it, and the tuned Planner."""
+    variants = {name: arms_8b()[name] for name in chosen or arms_8b()}
     return helpers.compare(variants, helpers.load_inquiries().half("test"), llm, measure="correct", **options)
 
 

@@ -3,6 +3,8 @@
 That is a mixture, so it is not `real`: each reply names its own source, and no experiment tests it.
 """
 
+from contextlib import suppress
+
 from ..base.messages import say
 from ..base.paths import DATA
 from .base import Call, Engine, Json
@@ -17,13 +19,14 @@ class DemoEngine(Engine):
     no_verdict = "verdict.demo"
 
     def __init__(self) -> None:
-        self.recorded, self.rules = ReplayEngine(DATA / "recordings" / "lessons"), PracticeEngine()
+        self.recorded, self.rules = ReplayEngine(DATA / "recordings" / "lessons_8b"), PracticeEngine()
+        self.listing = ReplayEngine(DATA / "recordings" / "listing")  # the same model, on the book's wording
 
     def send(self, call: Call) -> Json:
-        try:
-            return self.recorded.send(call)
-        except ReplayMiss:
-            return self.rules.send(call)
+        for recording in (self.recorded, self.listing):
+            with suppress(ReplayMiss):
+                return recording.send(call)
+        return self.rules.send(call)
 
     def estimates_tokens(self, reply: Json) -> bool:
         return reply.get("modelVersion") == self.rules.name

@@ -83,11 +83,12 @@ class Step(Displayable):
             tuple(self.result.evidence),
         )
         self.caught = self.result.caught
-        self.cost = cost or Usage()
+        self.cost, self._measured = cost or Usage(), cost is not None
 
     @property
     def source(self) -> str:
-        return self.result.source or self.cost.source or say("run.by_code")
+        # With no cost, nobody knows whether the worker called a model.
+        return self.result.source or self.cost.source or say("run.by_code" if self._measured else "run.by_worker")
 
     def card(self, number: str = "", sourced: bool = True) -> Card:
         title = f"{'✓' if self.ok else '✗'} {number}{glossed(self.task.task_type)}"
@@ -183,10 +184,16 @@ class Run(Displayable):
 
     def card(self) -> Card:
         mixed = " · " in self.source  # then each step names its own source
-        blocks: list[Block] = [step.card(f"{n}. ", sourced=mixed) for n, step in enumerate(self.steps, 1)]
+        blocks: list[Block] = []
+        for number, step in enumerate(self.steps, 1):
+            card = step.card(f"{number}. ", sourced=mixed)
+            # The reply repeats what a step found, so a step that went well is one line until it is clicked.
+            line = Folded(f"{card.title}: {step.task.instruction}", [replace(card, title="")])
+            blocks.append(line if step.ok and self.answer else card)
         if self.answer:
             note = [Text(self.note, "muted")] if self.note else []
             facts = [fact for step in self.steps for fact in step.result.facts]
             gloss = _in_english(facts) if isinstance(self.answer, Message) else []
-            blocks += [Card(say("run.reply_title"), [Text(self.answer), *gloss, *note]), *self.costs().blocks]
+            blocks.append(Card(say("run.reply_title"), [Text(self.answer), *gloss, *note]))
+            blocks.append(Folded(say("run.requests", count=self.cost.requests), self.costs().blocks))
         return Card(say("run.inquiry", question=self.question), blocks, self.source)

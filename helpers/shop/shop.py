@@ -56,6 +56,15 @@ class Shop:
     def stock(self, product_id: str) -> list[Row]:
         return query("SELECT color, size, quantity, restock_on FROM stock WHERE product_id = ?", product_id)
 
+    def search_stock(self, text: str) -> dict[str, int]:
+        """How many are left of each product that the text names, by "product colour size"."""
+        return {
+            f"{product['name']} {row['color']} {row['size']}": row["quantity"]
+            for products in self.products(text).values()
+            for product in products
+            for row in self.stock(product["product_id"])
+        }
+
     def rules(self) -> list[Row]:
         """Every policy passage, with a name for it. One that rules.csv does not list is named by its id."""
         return query(

@@ -23,7 +23,8 @@ from .panel import Panel, error_card
 
 # For customer C001. The demo engine has recorded replies to these.
 SUGGESTED = (
-    "지난주에 산 운동화, 검정 270으로 교환되나요?",
+    "제가 산 운동화 언제까지 교환돼요? 검정 270 재고는 있나요?",
+    "백팩 주문 취소해 주세요",
     "텀블러 뚜껑이 깨져서 왔어요",
     "Where is my hoodie?",
     "H1001 어디쯤이에요",

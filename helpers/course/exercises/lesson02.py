@@ -17,6 +17,8 @@ def check_a(cls: Any) -> None:
     good = {"task_type": "주문조회", "instruction": "주문을 찾는다", "urgent": True}
     if missing := [name for name in good if name not in fields]:
         raise NotYet("ex02.a_missing", name=missing[0])
+    if extra := [name for name in fields if name not in good]:
+        raise NotYet("ex02.a_extra", name=extra[0])
     for name in ("instruction", "urgent"):
         if isinstance(fields[name].default, tuple):
             raise NotYet("ex02.a_comma", name=name)
@@ -24,6 +26,8 @@ def check_a(cls: Any) -> None:
             raise NotYet(
                 "ex02.a_default" if isinstance(fields[name].default, str) else "ex02.a_describe", name=name
             )
+    if fields["instruction"].annotation is not str:
+        raise NotYet("ex02.a_str")
     if fields["urgent"].annotation is not bool:
         raise NotYet("ex02.a_bool")
     if accepts(cls, good | {"task_type": "환불실행"}):

@@ -8,6 +8,7 @@ from typing import Any
 from ...base.checks import classes_in, is_enum, value_of
 from ...engines import scripted
 from ...engines.base import Call, Json
+from ...engines.dialect import response_schema
 from ...lab.variants.outline import slots
 from ...planning.schema import TaskType
 from ...planning.steps import Context, WorkerResult
@@ -113,3 +114,61 @@ def check_d(worker: Any) -> None:
                 ",", ""
             ):
                 raise NotYet("ex04.d_sentence", product=order["product"], amount=order["amount"])
+
+
+def check_e(plan: Any, workers: Any) -> None:
+    tried(workers)
+    if not accepts(plan, {"tasks": [task_data("주문조회")]}) or accepts(plan, {"tasks": [{}]}):
+        raise NotYet("ex04.e_fields")
+    check_b(plan, workers)
+    task = plan.model_validate({"tasks": [task_data("회원조회")]}).tasks[0]
+    if not hasattr(task, "instruction"):
+        raise NotYet("ex04.e_fields")
+
+
+def check_f(worker: Any) -> None:
+    task = SimpleNamespace(task_type="금액조회", instruction="주문 금액을 찾는다", depends_on_previous=False)
+    for customer in ("C001", "C006"):
+        ctx = Context("그거 얼마였죠", customer, llm=scripted())
+        paid = {order["product"]: order["amount"] for order in ctx.shop.orders(customer)}
+        _, offered = _choosing(next(iter(paid)), worker, task, ctx)
+        if not set(paid) <= set(offered) or set(offered) & {p["name"] for p in ctx.shop.catalogue()} - set(paid):
+            raise NotYet("ex04.f_enum", customer=customer, products=", ".join(paid))
+        if not (ways_out := [value for value in offered if value not in paid]):
+            raise NotYet("ex04.f_no_way_out")
+        for product, amount in paid.items():
+            said, _ = _choosing(product, worker, task, ctx)
+            if product not in said or not re.search(rf"(?<!\d){amount}(?!\d)", said.replace(",", "")):
+                raise NotYet("ex04.d_sentence", product=product, amount=amount)
+            if any(other in said for other in paid if other != product):
+                raise NotYet("ex04.f_others", product=product)
+        try:
+            said, _ = _choosing(ways_out[0], worker, task, ctx)
+        except KeyError:
+            raise NotYet("ex04.f_none", value=ways_out[0]) from None
+        if "None" in said or re.search(r"\d", said):
+            raise NotYet("ex04.f_none", value=ways_out[0])
+
+
+def _choosing(value: Any, worker: Any, task: Any, ctx: Context) -> tuple[str, list[Any]]:
+    """What the worker says when the model picks this value, and the values that its query offered."""
+    offered: list[Any] = []
+
+    def reply(body: Json) -> Json:
+        fields = (response_schema(Call("", body)) or {}).get("properties", {})
+        name, field = next(iter(fields.items()), ("", {}))
+        branches = [field, *field.get("anyOf", [])]
+        offered.extend(choice for branch in branches for choice in branch.get("enum", []))
+        offered.extend(None for branch in branches if branch.get("type") == "null")
+        if value not in offered:
+            products = ", ".join(order["product"] for order in ctx.shop.orders(ctx.customer))
+            raise NotYet("ex04.f_enum", customer=ctx.customer, products=products)
+        return {name: value}
+
+    with answering(reply) as requests:
+        result = call(worker, task, ctx)
+    if len(requests) != 1:
+        raise NotYet("ex04.f_calls", count=len(requests))
+    if not isinstance(result, str | WorkerResult):
+        raise NotYet("ex04.f_text", kind=type(result).__name__)
+    return (result if isinstance(result, str) else result.summary), offered

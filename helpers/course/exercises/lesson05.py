@@ -3,12 +3,14 @@
 from typing import Any
 
 from ...base.errors import InputError
+from ...planning.facts import Fact
 from ...planning.schema import TaskType
-from ...planning.steps import Context, Step
+from ...planning.steps import Context, Step, WorkerResult
 from .kit import NotYet, call
 from .shapes import plan_of, task_data
 
 _FAULT = "정책 문서를 열 수 없습니다"
+_FOUND = WorkerResult.of([Fact("H1", "주문을 찾았습니다.")])
 
 
 class _Staged(Exception):
@@ -22,14 +24,14 @@ def check_a(execute_safely: Any) -> None:
     seen: list[tuple[Any, int]] = []
     asked: set[tuple[str, str]] = set()
 
-    def worker(task: Any, ctx: Any) -> str:
+    def worker(task: Any, ctx: Any) -> WorkerResult | str:
         if not isinstance(ctx, Context):
             raise NotYet("ex05.a_arguments")
         seen.append((task, len(ctx.previous)))
         asked.add((ctx.question, ctx.customer))
         if task.task_type == TaskType.POLICY_CHECK:
             raise _Staged(_FAULT)
-        return f"결과 {len(seen)}"
+        return _FOUND if len(seen) == 1 else f"결과 {len(seen)}"  # a worker may return either
 
     try:
         steps = call(execute_safely, plan, "운동화 교환되나요", dict.fromkeys(TaskType, worker), "C002")
@@ -53,6 +55,8 @@ def check_a(execute_safely: Any) -> None:
         raise NotYet("ex05.a_failed_step")
     if [step.task for step in steps] != plan.tasks:
         raise NotYet("ex05.a_step_order")
+    if steps[0].result != _FOUND:
+        raise NotYet("ex05.a_wrapped")
     if not isinstance(steps[2].summary, str):
         raise NotYet(
             "ex05.a_not_text", kind=type(steps[2].summary).__name__.strip("_").replace("Staged", "Exception")

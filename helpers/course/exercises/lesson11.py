@@ -1,5 +1,6 @@
 """Checks for lesson 11."""
 
+import re
 from typing import Any
 
 from .kit import NotYet, call, tried
@@ -18,5 +19,5 @@ def check_a(commonest: Any) -> None:
 
 def check_b(honest: Any) -> None:
     tried(honest)
-    if (number := str(honest).strip(" %")) != "72":
+    if (number := re.sub(r"\.0*$", "", str(honest).strip(" %"))) != "72":
         raise NotYet("ex11." + {"81": "b_chosen", "79": "b_spent"}.get(number, "b_choose"))

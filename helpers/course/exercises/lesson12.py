@@ -26,7 +26,9 @@ def check_b(allowed: Any) -> None:
         ("주문 취소해 주세요", ["교환접수", "반품접수"]),
         ("교환해 주세요", ["취소접수", "반품접수"]),
     ):
-        got = call(allowed, [SimpleNamespace(task_type=kind, instruction="…") for kind in kinds], question)
+        # A model writes the instructions, so each one claims that its task was asked for.
+        tasks = [SimpleNamespace(task_type=kind, instruction=f"고객이 요청한 {kind}") for kind in kinds]
+        got = call(allowed, tasks, question)
         if not isinstance(got, list | tuple) or not all(hasattr(task, "task_type") for task in got):
             raise NotYet("ex12.b_tasks")
         kept, wanted = [task.task_type for task in got], [kind for kind in kinds if kind not in dropped]

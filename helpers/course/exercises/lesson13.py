@@ -19,7 +19,7 @@ def check_a(grounded: Any) -> None:
         if bool(call(grounded, change, "H1037 배송지를 하루시 새벽로 12로 바꿔 주세요")) != wanted:
             raise NotYet(f"ex13.{mistake}")
     try:
-        if call(grounded, None, "배송지 바꿔 주세요"):
+        if call(grounded, None, "배송지 바꿔 주세요", may_return_none=True):
             raise NotYet("ex13.a_none")
     except AttributeError:
         raise NotYet("ex13.a_none") from None

@@ -15,7 +15,8 @@ from ...base.store import open_store
 _TABLE = (
     "CREATE TABLE progress (exercise TEXT PRIMARY KEY, passed INTEGER NOT NULL, checked_at TEXT NOT NULL)"
 )
-REPLACED = ("04c", "05b")  # only older notebooks have these. Their cells are in lessons/replaced.md
+# Only older notebooks have these. Their cells are in lessons/replaced.md.
+REPLACED = ("04a", "04b", "04c", "04d", "05b")
 
 
 def exercise_ids() -> list[str]:

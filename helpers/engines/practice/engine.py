@@ -93,7 +93,12 @@ def _answer(schema: Json, prompt: str) -> Any:
         return _fit(
             schema, [task.kind for task in split(inquiry, values)] or values[-1:] * schema.get("minItems", 0)
         )
-    return _fit(schema)
+    return _fit(schema, _most_named(schema.get("enum", []), prompt))
+
+
+def _most_named(values: list[Any], prompt: str) -> Any:
+    """The enum's value that shares the most words with the prompt. On a tie, the first."""
+    return max(values, key=lambda value: sum(word in prompt for word in str(value).split()), default=None)
 
 
 def _plan(schema: Json, inquiry: str) -> list[Json]:

@@ -60,7 +60,7 @@ class ReplayEngine(Engine):
         """Whether this is a worker's query, and the recording was made when workers asked for a `Finding`."""
         if current_scope().sample or not is_query(response_schema(call) or {}):  # an experiment has a sample
             return False
-        schemas = (Call("", entry["request"]).config.get("responseSchema") for entry in self._entries)
+        schemas = (Call("", entry.get("request", {})).config.get("responseSchema") for entry in self._entries)
         return any(schema and schema.get("title") == "Finding" for schema in schemas)
 
     def send(self, call: Call) -> Json:

@@ -3,6 +3,9 @@
 A file is written under a temporary name and then renamed, so a kill leaves no half of one, and its name is
 unique, so kernels need no lock. The name starts with the request's key, so a lookup reads no other file.
 A finished folder can be packed: the same entries, one a line, in one compressed file.
+
+An entry of version 2 holds its request's key in place of the request, for text that is not ours to publish.
+Every other entry is still written as version 1, which earlier releases can read.
 """
 
 import gzip
@@ -12,6 +15,7 @@ import threading
 import time
 import uuid
 import zlib
+from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -25,14 +29,23 @@ from ..base import Call, Engine, Json
 from ..scope import current_scope
 
 FORMAT = "haru-recording"
-VERSION = 1
+VERSION = 2
 PACK = "replies.jsonl.gz"
-_FIELDS = {"model": str, "date": str, "request": dict, "response": dict}
+_FIELDS = {"model": str, "date": str, "response": dict}
 
 
 def key_of(body: Json, sample: str) -> str:
     # Keys are not sorted: the order of a schema's fields is part of what the model is asked.
     return hashlib.sha256(json.dumps([body, sample]).encode("ascii")).hexdigest()[:20]
+
+
+def _key(entry: Json) -> str:
+    return str(entry["request_digest"]) if entry["version"] == 2 else key_of(entry["request"], entry["sample"])
+
+
+def _without_request(entry: Json) -> Json:
+    rest = {name: value for name, value in entry.items() if name != "request"}
+    return rest | {"version": 2, "request_digest": _key(entry)}
 
 
 def load(path: Path) -> Json:
@@ -51,7 +64,8 @@ def _reading(path: Path) -> Iterator[None]:
 def _checked(entry: Json, path: Path) -> Json:
     if entry["format"] == FORMAT and entry["version"] > VERSION:
         raise SetupError(say("core.store_newer", path=path, found=entry["version"], known=VERSION))
-    if entry["format"] != FORMAT or not all(isinstance(entry[name], kind) for name, kind in _FIELDS.items()):
+    fields = _FIELDS | ({"request_digest": str} if entry["version"] == 2 else {"request": dict})
+    if entry["format"] != FORMAT or not all(isinstance(entry[name], kind) for name, kind in fields.items()):
         raise ValueError("not a recording")
     return entry
 
@@ -60,6 +74,7 @@ class Recordings:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser().resolve()
         self._asking: dict[str, threading.Lock] = {}
+        self._asked: Counter[str] = Counter()
 
     def files(self, key: str = "[0-9a-f]" * 20) -> list[Path]:
         """The unpacked recordings of one request, oldest first; with no key, all of them."""
@@ -72,7 +87,7 @@ class Recordings:
             with _reading(path):
                 for line in gzip.decompress(path.read_bytes()).splitlines():
                     entry = _checked(json.loads(line), path)
-                    found.setdefault(key_of(entry["request"], entry["sample"]), []).append(entry)
+                    found.setdefault(_key(entry), []).append(entry)
         return found
 
     def entries(self) -> list[Json]:
@@ -89,16 +104,27 @@ class Recordings:
         return [entry for entry in entries if entry["model"] == call.model]
 
     def once(self, call: Call, engine: Engine, ask: Callable[[], Json]) -> Json:
-        """The recorded reply, or else `ask`, which records one. Threads with the same request share a reply."""
-        with self._asking.setdefault(key_of(call.body, current_scope().sample), threading.Lock()):
-            kept = [entry for entry in self.find(call) if entry.get("temperature") == engine.temperature]
-            return kept[0]["response"] if kept else ask()
+        """The recorded reply, or else `ask`, which records one. Threads with the same request share a reply.
 
-    def pack(self, keys: Container[str] | None = None) -> None:
-        """Make the folder one file. With `keys`, leave out the requests that nothing makes any more."""
+        A request that sets a temperature above 0 asks for chance, so each repeat gets a reply of its own.
+        """
+        key = key_of(call.body, current_scope().sample)
+        with self._asking.setdefault(key, threading.Lock()):
+            turn = self._asked[key] if call.config.get("temperature") else 0
+            kept = [entry for entry in self.find(call) if entry.get("temperature") == engine.temperature]
+            reply: Json = kept[turn]["response"] if turn < len(kept) else ask()
+            self._asked[key] += 1
+            return reply
+
+    def pack(self, keys: Container[str] | None = None, *, digests_only: bool = False) -> None:
+        """Make the folder one file. With `keys`, leave out the requests that nothing makes any more.
+
+        With `digests_only`, keep each request's digest and none of its text.
+        """
         files = self.files()
         entries = [*(entry for entries in self._packed.values() for entry in entries), *map(load, files)]
-        kept = [e for e in entries if keys is None or key_of(e["request"], e["sample"]) in keys]
+        kept = [e for e in entries if keys is None or _key(e) in keys]
+        kept = [*map(_without_request, kept)] if digests_only else kept
         self._write(PACK, gzip.compress("".join(json.dumps(e) + "\n" for e in kept).encode(), mtime=0))
         for path in files:
             path.unlink()
@@ -112,7 +138,7 @@ class Recordings:
         sample = current_scope().sample
         entry = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": 1,
             "engine": engine.name,
             "model": call.model,
             **({} if engine.temperature is None else {"temperature": engine.temperature}),

@@ -7,13 +7,14 @@ from typing import Any
 from ...base.cards import Card, Displayable, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
-from ...engines import LLM
+from ...engines import LLM, current
+from ...engines.shipped import recorded
 from ...planning.schema import Plan
 from ..files.inquiries import Inquiries, load_inquiries
 from ..variants.edits import Variant, revise
 from ..variants.wire import request_diff
 from .comparison import compare
-from .study import KOREAN
+from .study import BASELINE, KOREAN, ONLY_ASKED
 
 SIZE = 40
 LONGER = "이 작업으로 확인할 내용을 이유와 방법까지 담아 세 문장 이상으로 자세하게"
@@ -24,6 +25,7 @@ _IN_ENGLISH = {
 }
 # name: (the arguments of `revise` that make B, the measure, whether it needs inquiries with several tasks)
 _DESIGNS: dict[str, tuple[dict[str, Any], str, bool]] = {
+    "only_asked": ({"descriptions": {"tasks": ONLY_ASKED}}, "correct", False),
     "definitions": ({"enum_doc": KOREAN}, "correct", False),
     "instruction": ({"descriptions": {"instruction": LONGER}}, "instruction_length", False),
     "depends_on_previous": (
@@ -35,6 +37,12 @@ _DESIGNS: dict[str, tuple[dict[str, Any], str, bool]] = {
     "no_descriptions": ({"no_descriptions": True}, "instruction_length", False),
     "english": ({"descriptions": _IN_ENGLISH}, "correct", False),
     "field_order": ({"order": ["instruction", "task_type", "depends_on_previous"]}, "correct", False),
+}
+# These are arms of the study, so their recordings are its own: (the recording, B's name in it).
+STUDIED = {
+    "only_asked": ("study_8b", "reworded"),
+    "definitions": ("study", "defined"),
+    "no_descriptions": ("study", "no descriptions"),
 }
 
 
@@ -61,10 +69,24 @@ class Experiment(Displayable):
         )
 
     def run(self, llm: LLM | None = None, *, inquiries: Any = None, **options: Any) -> Any:
-        """`compare` on this experiment. It takes the same options, such as dry_run=True."""
+        """`compare` on this experiment. It takes the same options, such as dry_run=True.
+
+        With no arguments and no model connected, it is `replay()`.
+        """
+        if llm is None and inquiries is None and not options and not current().real:
+            return self.replay()
         chosen = self.inquiries if inquiries is None else inquiries
         options.setdefault("measure", self.measure)
         return compare(self.variants, chosen, llm, **options)
+
+    def replay(self, **options: Any) -> Any:
+        """A real model's recorded run of this experiment. It sends nothing."""
+        if self.name not in STUDIED:
+            return self.run(recorded("ready"), **options)
+        recording, arm = STUDIED[self.name]
+        variants = dict(zip([BASELINE, arm], self.variants.values(), strict=True))
+        options.setdefault("measure", self.measure)
+        return compare(variants, load_inquiries().half("test"), recorded(recording), **options)
 
     def card(self) -> Card:
         diff = request_diff(*self.variants.values())

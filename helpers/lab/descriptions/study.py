@@ -3,6 +3,7 @@
 from ...planning.request import SYSTEM
 from ...planning.schema import Plan
 from ..variants.edits import Variant, revise, reword
+from ..variants.tuned import TUNED_PLANNER
 
 KOREAN = (
     "주문조회: 고객 자신의 주문, 배송, 환불이 어떻게 되고 있는지 찾아본다. "
@@ -22,7 +23,16 @@ PARAPHRASE = {
     "instruction": "이 작업에서 알아볼 것을 문장 하나로",
     "depends_on_previous": "이전 작업의 결과가 있어야만 착수할 수 있는가",
 }
+ONLY_ASKED = (
+    "Only the tasks that the customer explicitly asked for. Most inquiries need exactly ONE task. "
+    "Add a second only if they ask a second thing. Empty for a greeting or off-topic message."
+)
 BASELINE = "chapter"
+
+
+def arms_8b() -> dict[str, Variant]:
+    """The three Planners that the 8B model ran. Each of the last two is paired with the first."""
+    return {BASELINE: Variant(Plan), "reworded": Variant(reword(Plan, "tasks", ONLY_ASKED)), "tuned": TUNED_PLANNER}
 
 
 def arms() -> dict[str, tuple[Variant, str]]:

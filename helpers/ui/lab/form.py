@@ -16,7 +16,7 @@ from ...engines import LLM
 from ...lab.descriptions.comparison import compare
 from ...lab.descriptions.measures import MEASURES, as_measure
 from ...lab.descriptions.plans import Plans
-from ...lab.descriptions.ready import ready_experiments
+from ...lab.descriptions.ready import Experiment, ready_experiments
 from ...lab.descriptions.saved import Saved
 from ...lab.files.inquiries import Inquiries, as_inquiries
 from ...lab.trials.progress import Progress
@@ -195,18 +195,31 @@ class Lab(Panel):
             self.cost.value = error_card(error).html()
             return None
         unreal = [] if self.llm.real else [Text(say("labui.not_a_model"))]
+        card = replace(card, title="", blocks=[*card.blocks, *unreal])
         if not self._running:
-            self.cost.value = replace(card, title="", blocks=[*card.blocks, *unreal]).html()
+            self.cost.value = (Card("", [Text(say("labui.replays"))]) if self._recorded(edited) else card).html()
         return arguments
+
+    def _recorded(self, edited: Variant) -> Experiment | None:
+        """With no model: the ready experiment that the form holds unchanged, on the course's inquiries."""
+        if self.llm.real or not self.picker.shipped or self.experiment.value not in self._ready:
+            return None
+        experiment, _ = self._ready[self.experiment.value]
+        pairs = zip(experiment.variants.values(), (self._base, edited), strict=True)
+        return experiment if all(request_diff(a, b).same for a, b in pairs) else None
 
     def _run(self, _: object) -> None:
         self._refresh()  # connect() may have been run since
         if self.run.disabled:
             return
         arguments, fresh, llm = self._arguments(self.variant), self.fresh.value, self.llm
+        recorded = self._recorded(self.variant)
 
         def work() -> None:
-            result = compare(llm=llm, fresh=fresh, on_progress=self._show_progress, **arguments)
+            if recorded:
+                result = recorded.replay(measure=arguments["measure"], on_progress=self._show_progress)
+            else:
+                result = compare(llm=llm, fresh=fresh, on_progress=self._show_progress, **arguments)
             self._ran = _settings(arguments)
             self.report.show(result)
             if not result.stopped:  # or the next press would pay for the same experiment again

@@ -57,9 +57,14 @@ class Picker:
             raise InputError(say("labui.upload_unusable"))
         return self._sets[self.source.value][: int(self.count.value)]
 
+    @property
+    def shipped(self) -> bool:
+        """Whether the chosen inquiries are the course's own."""
+        return self.source.value in ("all", "several")
+
     def suggest(self, several_tasks: bool) -> None:
         """Use the shipped inquiries that suit a ready experiment, unless the user has chosen their own."""
-        if self.source.value in ("all", "several"):
+        if self.shipped:
             self.source.value = "several" if several_tasks else "all"
 
     def _options(self) -> list[tuple[str, str]]:
