@@ -14,7 +14,7 @@ from .outputs import as_markdown
 
 HOMES = {"en": "", "ko": "ko/"}
 OTHER = {"en": "ko", "ko": "en"}
-PARTS = {"chapter": range(6), "schema": range(6, 11), "work": range(11, 100)}
+MAIN_ROAD = {"chapter": (0, 1, 2, 3, 4, 5), "work": (7, 6, 11, 14)}  # any other lesson is a side trip
 _CODE_OR_LINK = re.compile(r"(?s)(`+).+?\1|(!?)\[([^\]\[]*)\]\((?![a-z]+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 _ATTACHED = re.compile(r".*\.(png|svg|jpg|py)|LICENSE|data/fonts/OFL\.txt")  # never a linked .env or database
 
@@ -128,9 +128,8 @@ def _navigation(titles: dict[str, str], language: str) -> list[Any]:
     def under(folder: str) -> list[str]:
         return [page for page in titles if page.startswith(folder)]
 
-    parts = [
-        section(part, [page for page in under("lessons/") if int(Path(page).name[:2]) in numbers])
-        for part, numbers in PARTS.items()
-    ]
+    left = {int(Path(page).name[:2]): page for page in under("lessons/")}
+    parts = [section(part, [left.pop(n) for n in numbers if n in left]) for part, numbers in MAIN_ROAD.items()]
+    parts.append(section("side", [*left.values()]))
     rest = [section("manual", under("docs/")), section("solutions", under("solutions/"))]
     return [{WORDS["sections"]["home"][language]: "index.md"}, *parts, *rest]
