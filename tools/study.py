@@ -1,4 +1,4 @@
-"""Repeat docs/study.md on the model that the settings name: python -m tools.study [--dry-run | --recorded]"""
+"""Repeat docs/study.md on the model that the settings name: python -m tools.study [--three] [--dry-run]"""
 
 import argparse
 import sys
@@ -43,23 +43,45 @@ def table(llm: LLM) -> str:
         "|---" * 7 + "|",
     ]
     for name, *cells in whole.summary().blocks[0].rows:
-        gap = f"{pair.difference * 100:+z.0f}" if (pair := pairs.get(name)) else ""
-        gap += (
-            " ({:+z.0f} to {:+z.0f})".format(*(100 * end for end in pair.interval))
-            if pair and pair.interval
-            else ""
-        )
+        gap = _gap(pairs[name]) if name in pairs else ""
         p = p_text(corrected[name]) if name in corrected else ""
         lines.append("| " + " | ".join(map(str, [name, *cells, arms()[name][1], gap, p])) + " |")
     return "\n".join(lines)
+
+
+def table_of_three(llm: LLM) -> str:
+    """Each Planner, and its gap to the chapter's."""
+    whole = run_three(llm)
+    if not (whole.complete and whole.real):
+        return str(whole)
+    gaps = ["|"] + [f"{_gap(pair)} | {p_text(pair.p_value)}" for pair in whole.contrasts]
+    lines = [
+        "| Planner | Correct (95% interval) | Tasks | Tokens | Gap in points (95% interval) | Holm |",
+        "|---" * 6 + "|",
+    ]
+    for cells, gap in zip(whole.summary().blocks[0].rows, gaps, strict=True):
+        lines.append("| " + " | ".join(map(str, [*cells, gap])) + " |")
+    return "\n".join(lines)
+
+
+def _gap(pair: Any) -> str:
+    interval = (
+        " ({:+z.0f} to {:+z.0f})".format(*(100 * end for end in pair.interval)) if pair.interval else ""
+    )
+    return f"{pair.difference * 100:+z.0f}{interval}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dry-run", action="store_true", help="show the cost and send nothing")
     parser.add_argument("--recorded", action="store_true", help="use the shipped recording")
+    parser.add_argument("--three", action="store_true", help="only the three Planners of the main road")
     given = parser.parse_args()
     try:
+        if given.three:
+            llm = helpers.recorded("study_8b") if given.recorded else helpers.connect(temperature=0)
+            print(run_three(llm, dry_run=True) if given.dry_run else table_of_three(llm))
+            return
         llm = helpers.recorded("study") if given.recorded else helpers.connect(temperature=0)
         print(run_study(llm, dry_run=True), run_again(llm, dry_run=True), sep="\n", flush=True)
         if not given.dry_run:

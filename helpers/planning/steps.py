@@ -88,7 +88,11 @@ class Step(Displayable):
     @property
     def source(self) -> str:
         # With no cost, nobody knows whether the worker called a model.
-        return self.result.source or self.cost.source or say("run.by_code" if self._measured else "run.by_worker")
+        return (
+            self.result.source
+            or self.cost.source
+            or say("run.by_code" if self._measured else "run.by_worker")
+        )
 
     def card(self, number: str = "", sourced: bool = True) -> Card:
         title = f"{'✓' if self.ok else '✗'} {number}{glossed(self.task.task_type)}"

@@ -20,7 +20,9 @@ def show(value: Any, title: str = "", *, source: str = "") -> None:
     """Display a plan, a run, a list of dicts (as a table) or JSON. Outside a notebook, print it."""
     card = as_card(value, title)
     if source:  # said once, and not again by each card inside
-        inner = [replace(b, source="") if isinstance(b, Card) and b.source == source else b for b in card.blocks]
+        inner = [
+            replace(b, source="") if isinstance(b, Card) and b.source == source else b for b in card.blocks
+        ]
         card = replace(card, blocks=inner, source=source)
     if get_ipython() is None:
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"

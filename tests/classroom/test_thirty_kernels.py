@@ -32,12 +32,11 @@ import json, pathlib
 from helpers import answer_inquiry
 
 broken = answer_inquiry({inquiry!r})
-runs = [lean, planned, broken]
-every_step = [*steps, *(step for run in runs for step in run.steps)]
+every_step = [*earlier, *steps, *broken.steps]
 pathlib.Path("outcome.json").write_text(json.dumps({{
     "steps": len(every_step),
-    "failed": [step.summary for step in every_step if not step.ok] + [run.note for run in runs if not run.ok],
-    "sent": llm.usage.requests,
+    "failed": [step.summary for step in every_step if not step.ok] + [broken.note] * (not broken.ok),
+    "sent": first.usage.requests + llm.usage.requests,
 }}))
 """
 
@@ -104,7 +103,13 @@ def attend(folder, url, quota):
     try:
         folder.mkdir()
         with kernel(folder, settings) as client:
-            for code in [*cells, AFTERWARDS.format(inquiry=inquiry_of(folder.name))]:
+            # The last cell connects again, so the first connection's count is kept for the total.
+            for code in [
+                *cells[:-1],
+                "first, earlier = llm, steps",
+                cells[-1],
+                AFTERWARDS.format(inquiry=inquiry_of(folder.name)),
+            ]:
                 reply = client.execute_interactive(code, timeout=PATIENCE, output_hook=lambda _: None)
                 assert reply["content"]["status"] == "ok", (folder.name, code, reply["content"].get("evalue"))
     except BaseException:
@@ -129,7 +134,7 @@ def test_a_class_shares_one_quota_and_loses_nothing(server, tmp_path, monkeypatc
     for name, one in zip(names, attending, strict=True):
         outcome = one.result()
         assert outcome["failed"] == []
-        assert outcome["steps"] >= 4  # at least one for each of the four plans
+        assert outcome["steps"] >= 3  # at least one for each of the three plans
         assert outcome["sent"] == quota.answered[name] + quota.refused[name]
         # Read after the kernel was killed: this is what the learner finds tomorrow.
         monkeypatch.setenv("HARU_HOME", str(tmp_path / name / "home"))

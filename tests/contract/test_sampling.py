@@ -8,6 +8,7 @@ from helpers import CourseError, Plan, answer_inquiry, compare, connect, make_pl
 from helpers.ui.desk import SUGGESTED
 from tests.support.chat import QUESTION, local
 from tests.support.lessons import cells_of, run_cell
+from tests.support.server import gemini_reply
 
 
 def test_the_temperature_reaches_both_live_engines_and_unset_sends_none(server, monkeypatch):
@@ -56,7 +57,7 @@ def test_the_desks_suggestions_are_recorded():
     assert all("granite" in exchange.source for exchange in llm.exchanges)
 
 
-@pytest.mark.parametrize("number", ["00", "01", "03", "04", "05", "08", "13", "14"])
+@pytest.mark.parametrize("number", ["00", "01", "03", "04", "05", "06", "07", "08", "13", "14"])
 @pytest.mark.slow
 def test_every_request_of_a_lesson_is_recorded(number):
     names = {"__name__": "__main__"}
@@ -64,3 +65,20 @@ def test_every_request_of_a_lesson_is_recorded(number):
         if "raises" not in cell.flags:
             run_cell(cell.versions["code"], names)
     assert all("granite" in exchange.source for exchange in names["llm"].exchanges)
+
+
+def test_a_request_that_asks_for_chance_is_recorded_once_for_each_repeat(server, tmp_path, monkeypatch):
+    def twice(llm, temperature):
+        config = {"temperature": temperature}
+        return [
+            llm.client.models.generate_content(model=llm.model, contents="?", config=config).text
+            for _ in "12"
+        ]
+
+    server.replies = [lambda request: gemini_reply(f"reply {len(server.requests)}")]
+    monkeypatch.setenv("HARU_RECORD", str(tmp_path / "tape"))
+    for _ in range(2):  # the second time, everything is on the tape
+        llm = server.gemini()
+        assert (twice(llm, 1), twice(llm, 0)) == (["reply 1", "reply 2"], ["reply 3", "reply 3"])
+    assert len(server.requests) == 3
+    assert twice(connect(recordings=tmp_path / "tape"), 1) == ["reply 1", "reply 2"]

@@ -11,6 +11,7 @@ from tests.support.server import KEY, by_practice_rules
 from tests.support.site import PLAIN, visit
 
 pytestmark = pytest.mark.browser
+CONNECT = 'from helpers import connect, make_plan, show; connect(default="demo")'
 _STORED = """async () => {
     const done = request => new Promise(ok => request.onsuccess = () => ok(request.result));
     const found = [JSON.stringify(localStorage), JSON.stringify(sessionStorage), document.cookie];
@@ -43,8 +44,8 @@ def words(cell):
     return re.sub(r"\d+\.\d\d( s|초)", "", "".join(map("".join, texts)))
 
 
-def run_whole(learner, name, differing=()):
-    """Every cell shows what it does on a computer, but for those named."""
+def run_whole(learner, name):
+    """Every cell shows what it does on a computer."""
     saved = json.loads((NOTEBOOKS / name).read_bytes())["cells"]
     learner.command("notebook:clear-all-cell-outputs")
     learner.run_all()
@@ -54,7 +55,7 @@ def run_whole(learner, name, differing=()):
         assert ran["execution_count"], (name, cell["id"])
         assert [o for o in ran["outputs"] if o["output_type"] == "error" or o.get("name") == "stderr"] == []
         pictured = any("image/png" in output.get("data", {}) for output in cell["outputs"])
-        if pictured or cell["id"] in differing:
+        if pictured:
             assert words(ran), (name, cell["id"])
         else:
             assert words(ran) == words(cell), (name, cell["id"])
@@ -68,15 +69,14 @@ def test_a_learner_takes_the_chapter_from_one_link(site):
             learner.page.get_by_role("link", name="Run in the browser").click()
         learner.page = page = opened.value
         learner.ready("00_setup.ipynb")
-        learner.run("connect")
-        assert "From a recording of granite" in learner.run("plan")
+        assert "From a recording of granite" in learner.run("first")
         print(f"First plan: {time.monotonic() - started:.1f} s, {learner.files.sent / 1e6:.1f} MB")
         assert learner.files.sent < 40e6
         run_whole(learner, "00_setup.ipynb")
 
         for name in sorted(path.name for path in NOTEBOOKS.glob("0[1-5]_*.ipynb")):
             learner.follow(f"{name[:2]} · ", name)
-            run_whole(learner, name, differing=["tickets"])  # lesson 00 has filed one too
+            run_whole(learner, name)
             if name.startswith("02"):
                 assert "Wanted 환 (30%); wrote 주" in words(learner.cells()["struck"])
 
@@ -115,17 +115,19 @@ def test_the_korean_edition_from_a_classroom_laptop_over_plain_http(site):
         endless = 'def calls(plan):\n    while True: pass\n\ncheck("05c", calls).reason'
         assert "check.endless" in learner.run("ex-05c", endless)
         assert "✓ 05c" in learner.run("ex-05c", 'check("05c", lambda plan: len(plan.tasks) + 1)')
-        refused = learner.run("same", "run_plan(plan, question, concurrent=True)")
+        refused = learner.run(
+            "cost", "from helpers import run_plan; run_plan(make_plan(question), question, concurrent=True)"
+        )
         assert "python run.py" in refused and "Traceback" not in refused
 
         # A second notebook, open at the same time, neither misses that mark nor undoes it.
         learner.command("docmanager:open", path="notebooks/ko/00_setup.ipynb")
         learner.ready("ko/00_setup.ipynb")
-        learner.run("connect")
+        learner.run("first")
         assert "✓ 00b" in learner.run("ex-00b", 'check("00b", [1, 3])')
         learner.command("docmanager:open", path=f"notebooks/{name}")
         page.wait_for_timeout(1000)
-        shown = learner.run("same", "from helpers import progress; progress()")
+        shown = learner.run("cost", "from helpers import progress; progress()")
         assert all(f"✓ {passed}" in shown for passed in ("00a", "00b", "05c"))  # 00a is the sample's
 
 
@@ -136,21 +138,21 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
     with visit(site) as learner:
         page = learner.open("00_setup.ipynb")
         snippet = re.search(r"```python\n(.*?)```", learner.cells()["key"]["source"], re.S)[1]
-        learner.type("hint", f'{snippet}os.environ["GOOGLE_GEMINI_BASE_URL"] = "{server.url}"')
+        learner.type("ex-00b", f'{snippet}os.environ["GOOGLE_GEMINI_BASE_URL"] = "{server.url}"')
         page.keyboard.press("Control+Enter")
         page.locator(".jp-Stdin-input").fill(KEY)
         page.keyboard.press("Enter")
         learner.ready("00_setup.ipynb")
-        assert "Engine: gemini" in learner.run("connect")
-        assert "주문조회" in learner.run("hello", 'show(make_plan("후드티 언제 와요"))')
+        assert "Engine: gemini" in learner.run("engine", CONNECT)
+        assert "주문조회" in learner.run("ex-00a", 'show(make_plan("후드티 언제 와요"))')
         assert [request.headers["x-goog-api-key"] for request in server.requests] == [KEY]
 
         # An experiment's trials are saved, and a server that does not allow the site is explained.
         slow = 0
         scored = 'from helpers import *; evaluate(Plan, [("후드티 언제 와요", ["주문조회"])])'
-        assert "1 of 1" in learner.run("plan", scored)
+        assert "1 of 1" in learner.run("first", scored)
         server.replies = [by_practice_rules]
-        assert "CORS" in learner.run("hello")
+        assert "CORS" in learner.run("ex-00a")
 
         # Saves that overlap, as Ctrl+S and an autosave do, raise no false alarm.
         page.wait_for_timeout(2000)
@@ -164,7 +166,7 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
         assert KEY not in stored and KEY not in page.content()
         page.reload()
         learner.ready("00_setup.ipynb")
-        assert "Engine: demo" in learner.run("connect")
+        assert "Engine: demo" in learner.run("engine")
 
 
 def test_the_later_lessons_run_or_say_that_they_cannot(site):

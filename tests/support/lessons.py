@@ -8,9 +8,9 @@ from tools.cells import run_cell
 
 # Slow, and needed by no exercise. The notebook tests run them in all four editions.
 EXPERIMENTS = {
-    "06": "noise result chart effect cost live",
+    "06": "two noise lab result tally price chart null",
     "09": "recorded trace causes-recorded yours",
-    "11": "score read chart change tuned confirm answers baseline tune",
+    "11": "score read chart change tuned confirm larger answers baseline tune",
     "12": "measured",
 }
 

@@ -19,6 +19,7 @@ from helpers import (
 )
 from helpers.base.paths import COURSE
 from helpers.commands.record import ledger
+from helpers.course.lessons.source import read
 from helpers.engines.replay.engine import ReplayMiss
 from helpers.engines.scope import everywhere, scope
 from tools.cells import run_cell
@@ -49,14 +50,39 @@ def test_an_older_notebook_runs_to_the_end_with_no_key(number, monkeypatch):
 
 
 def replaced(exercise, old="", new=""):
-    code = next(cell["solution"] for cell in CELLS[exercise[:2]] if cell["id"] == f"ex-{exercise}")
+    """The verdict on a solution as it was released, with `old` replaced by `new`."""
+    released = {cell["id"]: cell.get("solution") for cell in CELLS[exercise[:2]]}
+    kept = {cell.id: cell.versions.get("solution") for cell in read(COURSE / "lessons" / "replaced.md")}
+    code = released.get(f"ex-{exercise}") or kept[f"ex-{exercise}"]
     assert old in code and code in str(solution(exercise)) and hint(exercise).blocks[0].body
-    return run_cell("from helpers import *\n" + code.replace(old, new), {})
+    imports = "import enum\nfrom pydantic import BaseModel\nfrom helpers import *\nWORKERS = dict(WORKERS)\n"
+    return run_cell(imports + code.replace(old, new), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize(
     ("exercise", "old", "new", "reason"),
     [
+        ("04a", "", "", ""),
+        ("04a", "TaskType.TICKET:", '"티켓생성":', ""),
+        ("04a", ": worker_closed}", ": worker_closed(None, None)}", "ex04.not_function"),
+        ("04a", "TaskType.TICKET:", '"TICKET":', "ex04.name_key"),
+        ("04a", "**WORKERS, ", "", "ex04.no_worker"),
+        ("04a", "TaskType.TICKET:", "TaskType.STOCK_CHECK:", "ex04.swapped"),
+        (
+            "04a",
+            "{**WORKERS, TaskType.TICKET: worker_closed}",
+            'WORKERS\nWORKERS["티켓생성"] = worker_closed',
+            "ex04.a_changed",
+        ),
+        ("04b", "", "", ""),
+        ("04b", "task_type: MyType", "task_type: TaskType", "ex04.b_enum"),
+        ("04b", "task_type: MyType", "task_type: str", "ex04.b_fence"),
+        ("04b", ", MyType.MEMBER: worker_member", "", "ex04.no_worker"),
+        ("04b", 'MEMBER = "회원조회"', 'MEMBER = "회원조회"\n    GIFT = "선물"', "ex04.no_worker"),
+        ("04d", "", "", ""),
+        ("04d", "ctx.customer", '"C001"', "ex04.d_ids"),
+        ("04d", '원입니다.")', '원입니다.", essential=True)', "ex04.d_others"),
+        ("04d", "{order['product']} ", "", "ex04.d_sentence"),
         ("04c", "", "", ""),
         ("04c", " {count}건", " 총{count}건", ""),
         ("04c", "{count}건", "{count}, 건", ""),

@@ -37,7 +37,7 @@ WRONG = [
     (
         "01a",
         "[word for word in KEYWORDS if word in text]",
-        're.findall("|".join(KEYWORDS), text)',
+        '__import__("re").findall("|".join(KEYWORDS), text)',
         "a_repeats",
     ),
     ("01a", " if word in text", "", "a_wrong"),
@@ -57,6 +57,8 @@ WRONG = [
     ("02a", 'Field(description="확인', 'Field("확인', "a_default"),
     ("02a", "urgent: bool", "urgent: str", "a_bool"),
     ("02a", "urgent:", "hurry:", "a_missing"),
+    ("02a", "instruction: str", "instruction: object", "a_str"),
+    ("02a", "    urgent:", "    later: bool = False\n    urgent:", "a_extra"),
     ("02b", '"nine": True', '"nine": False', "b_nine"),
     ("02b", '"empty": True', '"empty": False', "b_empty"),
     ("02b", '"member_name": False', '"member_name": True', "b_member_name"),
@@ -70,19 +72,32 @@ WRONG = [
     ("03b", '"inquiry"', '"inquiry", "comments"', "b_python"),
     ("03b", '"inquiry"', '"inquiry", "orders"', "b_orders"),
     ("03b", '"descriptions", ', "", "b_missing"),
-    ("04a", ": worker_closed}", ": worker_closed(None, None)}", "not_function"),
-    ("04a", "TaskType.TICKET:", '"TICKET":', "name_key"),
-    ("04a", "**WORKERS, ", "", "no_worker"),
-    ("04a", "TaskType.TICKET:", "TaskType.STOCK_CHECK:", "swapped"),
+    ("04e", ": worker_member}", ': "worker_member"}', "not_function"),
+    ("04e", "TaskType.MEMBER:", '"MEMBER":', "name_key"),
+    ("04e", "**WORKERS, ", "", "no_worker"),
+    ("04e", ", TaskType.MEMBER: worker_member", "", "no_worker"),
+    ("04e", "{**WORKERS,", "{**WORKERS, TaskType.TICKET: worker_member,", "swapped"),
+    ("04e", "list[MyTask]", "list[PlanTask]", "b_enum"),
+    ("04e", "task_type: TaskType", "task_type: str", "b_fence"),
+    ("04e", "    instruction: str\n", "", "e_fields"),
+    ("04f", 'Literal[*paid, "없음"]', "str", "f_enum"),
+    ("04f", "ctx.customer", '"C001"', "f_enum"),
+    ("04f", '*paid, "없음"]', "*paid]", "f_no_way_out"),
+    ("04f", '== "없음"', "is None", "f_none"),
+    ("04f", "{query.product} 주문", "{list(paid)} 주문", "f_others"),
+    ("04f", "{query.product} 주문", "주문", "d_sentence"),
     (
-        "04a",
-        "{**WORKERS, TaskType.TICKET: worker_closed}",
-        'WORKERS\nWORKERS["티켓생성"] = worker_closed',
-        "a_changed",
+        "04f",
+        'return f"{query.product} 주문 금액은 {paid[query.product]:,}원입니다."',
+        "return query",
+        "f_text",
     ),
-    ("04b", "task_type: MyType", "task_type: TaskType", "b_enum"),
-    ("04b", "task_type: MyType", "task_type: str", "b_fence"),
-    ("04b", ", MyType.MEMBER: worker_member", "", "no_worker"),
+    (
+        "04f",
+        "    if query",
+        "    client.models.generate_content(model=MODEL, contents='?', config=config)\n    if query",
+        "f_calls",
+    ),
     ("05a", "    return steps", "        return steps", "a_first_only"),
     ("05a", "except Exception", "except KeyError", "a_escaped"),
     ("05a", "result = WorkerResult(str(error), ok=False)", "continue", "a_failed_step"),
@@ -90,20 +105,22 @@ WRONG = [
     ("05a", ", previous=steps", "", "a_context"),
     ("05a", "question, customer, previous", "question, who, previous", "a_swallowed"),
     ("05a", "str(error)", '"failed"', "a_why"),
+    (
+        "05a",
+        "Step(task, result)",
+        "Step(task, result if isinstance(result, str) or not result.ok else result.summary)",
+        "a_wrapped",
+    ),
     ("05a", "= workers[", "= WORKERS[", "a_global"),
     ("05a", "in plan.tasks", "in [t for t in plan.tasks if not t.depends_on_previous]", "a_skipped"),
     ("05a", "return steps", "return {s.task.task_type: s for s in steps}", "a_steps"),
     ("05c", "1 + ", "", "c_planner"),
     ("05c", "1 + ", "2 + ", "c_reply"),
     ("05c", "len(plan.tasks)", "len({t.task_type for t in plan.tasks})", "c_wrong"),
-    ("04d", "ctx.customer", '"C001"', "d_ids"),
-    ("04d", '원입니다.")', '원입니다.", essential=True)', "d_others"),
-    ("04d", "{order['product']} ", "", "d_sentence"),
     ("05a", "question, customer, previous", "question, previous", "a_customer"),
     ("05a", "str(error)", "error", "a_not_text"),
     ("05a", "Step(task, result)", "Step(result, task)", "a_step_order"),
     ("05a", "WorkerResult(str(error), ok=False)", "...", "unfinished"),
-    ("04b", 'MEMBER = "회원조회"', 'MEMBER = "회원조회"\n    GIFT = "선물"', "no_worker"),
     ("08a", "max(ends, default=0)", "(ends or [0])[-1]", "a_all"),
     ("08a", ", default=0", "", "a_first"),
     ("08b", "max(1, len(tasks))", "1", "b_serial"),
@@ -126,7 +143,20 @@ def test_a_typical_mistake_gets_its_own_message(exercise, old, new, reason, monk
 
 
 def test_korean_string_keys_are_right_too():
-    assert attempt("04a", "TaskType.TICKET:", '"티켓생성":')
+    assert attempt("04e", "TaskType.MEMBER:", '"회원조회":')
+
+
+def test_a_parser_that_goes_word_by_word_loses_the_order_within_a_word():
+    keywords = run_lesson("01")["KEYWORDS"]
+
+    def parse(text):
+        return list(dict.fromkeys(keywords[key] for word in text.split() for key in keywords if key in word))
+
+    assert check("01a", parse).reason == "ex01.a_order"
+
+
+def test_a_whole_number_may_be_typed_as_a_float():
+    assert check("11b", 72.0) and not check("11b", 72.5)
 
 
 def test_a_learners_own_client_is_not_used_by_a_check(server):

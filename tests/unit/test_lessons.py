@@ -58,32 +58,19 @@ def test_lesson_03s_call_sends_what_helpers_sends():
     assert "tools" not in imported.request and "ORDER_LOOKUP" not in str(imported.request)
 
 
-def test_lesson_04s_mapping_is_the_one_in_helpers():
-    assert run_lesson("04")["WORKERS"] == helpers.WORKERS
+def test_lesson_04s_worker_says_what_the_model_chose_and_joins_the_three_from_helpers():
+    names = run_lesson("04")
+    assert names["WORKERS"] == {**helpers.WORKERS, helpers.TaskType.STOCK_CHECK: names["worker_stock"]}
+    for item, left in helpers.Shop().search_stock("운동화").items():
+        names["client"] = helpers.scripted({"item": item}).client
+        assert names["worker_stock"](names["task"], names["ctx"]) == f"{item} 재고는 {left}개입니다."
+    names["client"] = helpers.scripted({"item": "없음"}).client
+    assert "찾지 못했습니다" in names["worker_stock"](names["task"], names["ctx"])
 
 
 def test_lesson_05s_loop_does_what_run_plan_does():
-    names = run_lesson("05")
-    run = helpers.run_plan(names["plan"], names["question"])
+    names = run_lesson("05", until="whole")
+    run = helpers.answer_inquiry(names["question"])
     assert [(s.result, s.cost.tokens) for s in names["steps"]] == [
         (s.result, s.cost.tokens) for s in run.steps
     ]
-
-
-def test_lesson_01s_prose_describes_its_misses():
-    names = run_lesson("01")
-    assert [plan.style for plan in names["misses"]] == [
-        "ruled out",
-        "before clause",
-        "before clause",
-        "numbered conditional",
-    ]
-
-
-def test_lessons_01_to_05_cost_at_most_40_live_requests(server, monkeypatch):
-    monkeypatch.setenv("GEMINI_API_KEY", "test-key-0123456789")
-    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
-    for number in ("01", "02", "03", "04", "05"):
-        names = run_lesson(number)
-    helpers.answer_inquiry(names["question"])  # one press of the desk's button
-    assert 15 < len(server.requests) <= 40

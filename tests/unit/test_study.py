@@ -2,12 +2,12 @@
 
 import pytest
 
-from helpers import TUNED_PLANNER, recorded, request_diff
+from helpers import TUNED_PLANNER, ready_experiments, recorded, request_diff
 from helpers.base.paths import COURSE
 from helpers.lab.descriptions.study import arms
 from helpers.lab.variants import tuned
 from tests.support.lessons import run_lesson
-from tools.study import table
+from tools.study import table, table_of_three
 
 MANUAL = (COURSE / "docs" / "study.md").read_text(encoding="utf-8")
 
@@ -24,7 +24,14 @@ def test_each_arm_differs_in_one_thing():
 
 @pytest.mark.slow
 def test_the_manual_publishes_every_arm():
-    assert table(recorded("study")) in MANUAL
+    assert table(recorded("study")) in MANUAL and table_of_three(recorded("study_8b")) in MANUAL
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ready_experiments())
+def test_every_ready_experiment_has_a_real_models_verdict_with_no_key(name):
+    result = ready_experiments()[name].run()
+    assert result.complete and result.real and result.p_value is not None and "granite" in str(result)
 
 
 @pytest.mark.slow

@@ -129,7 +129,9 @@ def _navigation(titles: dict[str, str], language: str) -> list[Any]:
         return [page for page in titles if page.startswith(folder)]
 
     left = {int(Path(page).name[:2]): page for page in under("lessons/")}
-    parts = [section(part, [left.pop(n) for n in numbers if n in left]) for part, numbers in MAIN_ROAD.items()]
+    parts = [
+        section(part, [left.pop(n) for n in numbers if n in left]) for part, numbers in MAIN_ROAD.items()
+    ]
     parts.append(section("side", [*left.values()]))
     rest = [section("manual", under("docs/")), section("solutions", under("solutions/"))]
     return [{WORDS["sections"]["home"][language]: "index.md"}, *parts, *rest]

@@ -132,7 +132,9 @@ def check_f(worker: Any) -> None:
         ctx = Context("그거 얼마였죠", customer, llm=scripted())
         paid = {order["product"]: order["amount"] for order in ctx.shop.orders(customer)}
         _, offered = _choosing(next(iter(paid)), worker, task, ctx)
-        if not set(paid) <= set(offered) or set(offered) & {p["name"] for p in ctx.shop.catalogue()} - set(paid):
+        if not set(paid) <= set(offered) or set(offered) & {p["name"] for p in ctx.shop.catalogue()} - set(
+            paid
+        ):
             raise NotYet("ex04.f_enum", customer=customer, products=", ".join(paid))
         if not (ways_out := [value for value in offered if value not in paid]):
             raise NotYet("ex04.f_no_way_out")

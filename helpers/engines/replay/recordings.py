@@ -40,7 +40,9 @@ def key_of(body: Json, sample: str) -> str:
 
 
 def _key(entry: Json) -> str:
-    return str(entry["request_digest"]) if entry["version"] == 2 else key_of(entry["request"], entry["sample"])
+    return (
+        str(entry["request_digest"]) if entry["version"] == 2 else key_of(entry["request"], entry["sample"])
+    )
 
 
 def _without_request(entry: Json) -> Json:

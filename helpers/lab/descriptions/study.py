@@ -32,7 +32,11 @@ BASELINE = "chapter"
 
 def arms_8b() -> dict[str, Variant]:
     """The three Planners that the 8B model ran. Each of the last two is paired with the first."""
-    return {BASELINE: Variant(Plan), "reworded": Variant(reword(Plan, "tasks", ONLY_ASKED)), "tuned": TUNED_PLANNER}
+    return {
+        BASELINE: Variant(Plan),
+        "reworded": Variant(reword(Plan, "tasks", ONLY_ASKED)),
+        "tuned": TUNED_PLANNER,
+    }
 
 
 def arms() -> dict[str, tuple[Variant, str]]:

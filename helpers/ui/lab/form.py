@@ -197,7 +197,9 @@ class Lab(Panel):
         unreal = [] if self.llm.real else [Text(say("labui.not_a_model"))]
         card = replace(card, title="", blocks=[*card.blocks, *unreal])
         if not self._running:
-            self.cost.value = (Card("", [Text(say("labui.replays"))]) if self._recorded(edited) else card).html()
+            self.cost.value = (
+                Card("", [Text(say("labui.replays"))]) if self._recorded(edited) else card
+            ).html()
         return arguments
 
     def _recorded(self, edited: Variant) -> Experiment | None:
