@@ -26,7 +26,7 @@ SUGGESTED = (
     "제가 산 운동화 언제까지 교환돼요? 검정 270 재고는 있나요?",
     "백팩 주문 취소해 주세요",
     "텀블러 뚜껑이 깨져서 왔어요",
-    "Where is my hoodie?",
+    "Do you have the sneakers in black 270?",
     "H1001 어디쯤이에요",
     "감사합니다",
 )

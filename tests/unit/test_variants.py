@@ -187,6 +187,7 @@ def test_each_ready_experiment_changes_what_its_name_says():
         "tasks[].depends_on_previous.description",
     ]
     assert places == {
+        "only_asked": ["tasks.description"],
         "definitions": ["tasks[].task_type.description"],
         "tasks": three[:1],
         "instruction": three[1:2],

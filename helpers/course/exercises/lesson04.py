@@ -158,7 +158,7 @@ def _choosing(value: Any, worker: Any, task: Any, ctx: Context) -> tuple[str, li
 
     def reply(body: Json) -> Json:
         fields = (response_schema(Call("", body)) or {}).get("properties", {})
-        name, field = next(iter(fields.items()), ("", {}))
+        name, field = next(iter(fields.items()), ("", dict[str, Any]()))
         branches = [field, *field.get("anyOf", [])]
         offered.extend(choice for branch in branches for choice in branch.get("enum", []))
         offered.extend(None for branch in branches if branch.get("type") == "null")
