@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from helpers import connect, load_inquiries, make_plan
-from helpers.lab.descriptions.measures import task_types
 from helpers.lab.files.inquiries import Inquiry, is_correct
 from helpers.lab.trials.stats import wilson
 
 
 def score(inquiries: Sequence[Inquiry]) -> list[bool]:
     llm = connect("practice")
-    return [bool(is_correct(task_types(make_plan(inquiry.text, llm)), inquiry)) for inquiry in inquiries]
+    return [
+        bool(is_correct([t.task_type for t in make_plan(inquiry.text, llm).tasks], inquiry))
+        for inquiry in inquiries
+    ]
 
 
 def main() -> None:

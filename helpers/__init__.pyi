@@ -25,7 +25,8 @@ from .lab.evidence.experiment import evidence_experiment as evidence_experiment
 from .lab.evidence.sums import load_sums as load_sums
 from .lab.fence.experiment import measure_fence as measure_fence
 from .lab.fence.tokens import token_picture as token_picture
-from .lab.files.inquiries import load_inquiries as load_inquiries
+from .lab.files.loading import example_file as example_file
+from .lab.files.loading import load_inquiries as load_inquiries
 from .lab.variants.edits import Variant as Variant
 from .lab.variants.edits import revise as revise
 from .lab.variants.edits import reword as reword

@@ -43,7 +43,7 @@ def table(llm: LLM) -> str:
         "|---" * 7 + "|",
     ]
     for name, *cells in whole.summary().blocks[0].rows:
-        gap = _gap(pairs[name]) if name in pairs else ""
+        gap = gap_text(pairs[name]) if name in pairs else ""
         p = p_text(corrected[name]) if name in corrected else ""
         lines.append("| " + " | ".join(map(str, [name, *cells, arms()[name][1], gap, p])) + " |")
     return "\n".join(lines)
@@ -54,7 +54,7 @@ def table_of_three(llm: LLM) -> str:
     whole = run_three(llm)
     if not (whole.complete and whole.real):
         return str(whole)
-    gaps = ["|"] + [f"{_gap(pair)} | {p_text(pair.p_value)}" for pair in whole.contrasts]
+    gaps = ["|"] + [f"{gap_text(pair)} | {p_text(pair.p_value)}" for pair in whole.contrasts]
     lines = [
         "| Planner | Correct (95% interval) | Tasks | Tokens | Gap in points (95% interval) | Holm |",
         "|---" * 6 + "|",
@@ -64,7 +64,7 @@ def table_of_three(llm: LLM) -> str:
     return "\n".join(lines)
 
 
-def _gap(pair: Any) -> str:
+def gap_text(pair: Any) -> str:
     interval = (
         " ({:+z.0f} to {:+z.0f})".format(*(100 * end for end in pair.interval)) if pair.interval else ""
     )

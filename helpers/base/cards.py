@@ -177,5 +177,5 @@ def page(title: str, blocks: Sequence[Block]) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width,initial-scale=1"></head>'
         '<body style="font:15px system-ui,sans-serif;max-width:950px;margin:24px auto;padding:0 12px">'
-        f"{''.join(block.html() for block in blocks)}</body></html>"
+        f"<h1>{escape(title)}</h1>{''.join(block.html() for block in blocks)}</body></html>"
     )

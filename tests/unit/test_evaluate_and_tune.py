@@ -73,7 +73,8 @@ def test_a_gain_is_confirmed_on_inquiries_that_the_search_never_saw(server):
     found = tune(Plan, LABELLED, llm, max_requests=200)
     assert found.held and "magic" in found.best.as_python() and len(server.requests) <= 200
     searched = json.dumps([r.body for r in server.requests[: -2 * len(found.held_out)]], ensure_ascii=False)
-    assert len(found.held_out) == 20 and not any(inquiry.text in searched for inquiry in found.held_out)
+    assert 14 <= len(found.held_out) <= 26  # a third, give or take chance
+    assert not any(inquiry.text in searched for inquiry in found.held_out)
     assert tune(Plan, LABELLED, llm, max_requests=200).requests == 0
 
 
@@ -94,5 +95,6 @@ def test_too_little_is_refused_before_any_request(server, size, limit, words):
 def test_your_own_type_may_share_a_name_with_the_shops():
     task = create_model("Task", task_type=(Literal["ticket", "stock", "guide"], ...))
     script = scripted({"tasks": [{"task_type": "ticket"}, {"task_type": "stock"}]})
-    report = evaluate(create_model("Plan", tasks=(list[task], ...)), [("q", ["ticket", "stock"])], script)
+    own = Variant(create_model("Plan", tasks=(list[task], ...)), system=None, prompt="{question}")
+    report = evaluate(own, [("q", ["ticket", "stock"])], script)
     assert report.passed == 1 and not report.notes

@@ -16,7 +16,7 @@ from helpers import (
 )
 from helpers.agent.setup import EVIDENCE, CheckedAnswer
 from helpers.base.errors import CourseError, InputError, SetupError
-from helpers.lab.evidence.score import outcome_of, run_of, score
+from helpers.lab.evidence.result import outcome_of, run_of, score
 from helpers.lab.evidence.sums import Sum
 from helpers.lab.trials.runner import Result
 from tests.support.agents import FIELDS, QUESTION, calls, declared, obeys_the_field

@@ -7,7 +7,15 @@ from datetime import UTC, datetime
 import pytest
 from pydantic import BaseModel, Field
 
-from helpers import CourseError, Plan, description_lab, load_inquiries, ready_experiments, request_diff
+from helpers import (
+    CourseError,
+    Plan,
+    connect,
+    description_lab,
+    load_inquiries,
+    ready_experiments,
+    request_diff,
+)
 from tests.support.server import by_practice_rules, gemini_error, gemini_reply, quota_error
 from tests.unit.test_inquiry_files import ROWS, TEXTS, workbook
 
@@ -221,3 +229,57 @@ def test_korean_descriptions_are_glossed_in_english(monkeypatch, language, gloss
     monkeypatch.setenv("HARU_LANG", language)
     rows = description_lab().editor.box.children[0].children
     assert sum(len(row.children[1].children) - 1 for row in rows) == glosses
+
+
+PASTED = """
+class Bill(BaseModel):
+    amount: int
+    topic: Literal["fees", "cards"]
+"""
+
+
+def test_a_pasted_schema_is_scored_on_an_uploaded_file(server):
+    lab = description_lab(server.gemini(gemini_reply({"amount": 5, "topic": "fees"})))
+    lab.schema_box.text.value = "class Bill(:"
+    lab.schema_box.use.click()
+    assert "SyntaxError" in lab.schema_box.problem.value and "tasks" in lab.editor.descriptions
+    lab.schema_box.text.value, lab.schema_box.system.value = PASTED, "Sort mail."
+    lab.schema_box.use.click()
+    upload(lab, "mail.csv", "text,category,금액\nOne?,fees,5원\nTwo?,cards,7원\n".encode())
+    lab.editor.descriptions["topic"].value, lab.control.value = "What it is about", False
+    assert "Requests to send: 4" in lab.cost.value and "goes to" in lab.cost.value
+    assert run(lab).failures()[0]["missed"] == ["cards"] and "micro-F1" in lab.report.summary.value
+    lab.picker.answers.columns["amount"].value = "금액"
+    assert run(lab).failures()[0]["fields"] == {"amount": {"expected": "7원", "got": 5}}
+    assert len(server.requests) == 4 and all("하루마켓" not in str(r.body) for r in server.requests)
+
+
+def test_resume_puts_the_form_back_so_that_run_costs_nothing(server):
+    llm = server.gemini(longer_when_asked)
+    first = description_lab(llm, inquiries=SIX, measure="task_count")
+    first.editor.descriptions["tasks.instruction"].value, first.editor.system.value = "at length", "Be brief."
+    first.editor.add_reason.value = first.editor.add_bounds.value = True
+    first.repeats.value, first.control.value = 2, False
+    run(first)
+    sent, lab = len(server.requests), description_lab(llm)
+    lab.shelf.resume.click()
+    lab.wait(60)
+    assert request_diff(first.variant, lab.variant).same and "No request needs" in lab.cost.value
+    assert (lab.measure.value, lab.repeats.value, [i.text for i in lab.picker.chosen]) == (
+        "task_count",
+        2,
+        SIX,
+    )
+    assert run(lab).complete and len(server.requests) == sent
+    lab.reset.click()
+    assert not changes(lab)
+
+
+def test_run_sends_nothing_to_an_engine_that_the_card_did_not_name(server):
+    connect("practice")
+    lab = description_lab(inquiries=SIX)
+    assert "No request needs" in lab.cost.value
+    server.gemini()
+    assert run(lab) is None and not server.requests
+    assert "Requests to send: 18" in lab.cost.value and "nothing was sent" in lab.failure.value
+    assert run(lab).complete and len(server.requests) == 18

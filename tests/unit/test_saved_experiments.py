@@ -142,6 +142,15 @@ def test_format_2_opens():
     assert saved.result("task_count").values("B") == [1]
 
 
+def test_format_3_opens():
+    """The sample holds a stand-in server's replies, and is never regenerated."""
+    home().mkdir()
+    shutil.copy(COURSE / "tests" / "samples" / "trials-v3.sqlite3", home() / "trials.sqlite3")
+    extraction, labels = (saved.result() for saved in saved_experiments())
+    assert [(row["field"], row["right"], row["total"]) for row in extraction.by_field()] == [("amount", 1, 2)]
+    assert labels.by_field()() == [{"field": "second", "right": 1, "total": 1, "accuracy": 1}]
+
+
 def test_the_tuned_planners_trials_reopen_with_their_tasks(server):
     live = evaluate(
         TUNED_PLANNER, [("있나요", ["재고확인"])], server.gemini(gemini_reply({"topics": ["stock"]}))

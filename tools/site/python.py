@@ -24,6 +24,7 @@ _CODE = ("helpers/**/*.py", "helpers/__init__.pyi", "helpers/base/messages/*.tom
 _DATA = (
     "lessons/*.md",
     "data/answers/*.toml",
+    "data/examples/*.csv",
     "data/recordings/*/replies.jsonl.gz",
     "data/shop/**/*.csv",
     "data/shop/**/*.md",

@@ -11,7 +11,7 @@ from ...agent.turns import ToolCall, Turn
 from ...base.checks import is_model
 from ...base.messages import say
 from ...engines.usage import Usage
-from ...lab.evidence.score import FIELD
+from ...lab.evidence.result import FIELD
 from .kit import NotTried, NotYet, call, tried
 
 _FACTORS = ("field", "forced", "prompt")

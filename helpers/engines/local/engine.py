@@ -9,6 +9,7 @@ from ...base.settings import setting
 from ..base import Call, Json
 from ..options import Options, positive
 from ..remote import RemoteEngine, common_fault, error_message, lasting_fault, seconds_in
+from ..scope import current_scope
 from .ollama import outgrown_context
 from .quirks import Quirk, allowing_for, is_wrapped, quirks_in
 from .translate import from_chat, to_chat
@@ -51,6 +52,11 @@ class LocalEngine(RemoteEngine):
         message = error_message(body)
         if status in (400, 422) and allowing_for(found := quirks | quirks_in(message), usual) != chat:
             self._quirks |= found
+            around = current_scope()  # the second try is a request too, and counts against any ceiling
+            if around.before_send:
+                around.before_send()
+            for meter in around.meters:
+                meter.count_request(0.0)
             return self.send(call)
         raise lasting_fault(status, body) or self._fault(
             status, message, call.model, response.headers.get("retry-after")

@@ -18,13 +18,16 @@ from ...engines import LLM
 from ...engines.base import Json
 from ...engines.scope import overhear
 from ...planning.planner import make_plan
-from ..files.cells import task_types
+from ...planning.request import PROMPT, SYSTEM
+from ..files.columns import listed
 from ..files.inquiries import Inquiries, Inquiry, as_inquiries
 from ..trials.runner import conduct
 from ..trials.trial import Batch, Result, Trial
 from ..variants.edits import Variant
-from ..variants.outline import computed, slots
-from ..variants.wire import RequestDiff, diff_of, flatten, request_body
+from ..variants.outline import computed, has_shop_types, is_plan, slots
+from ..variants.tuned import is_tuned
+from ..variants.wire import RequestDiff, diff_of, request_body
+from .marking import Marker, Marks, check_expected, marker_for, respelt
 from .measures import Measure
 
 
@@ -33,6 +36,7 @@ class Scored:
     inquiry: Inquiry
     result: Result
     plan: BaseModel | None
+    marks: Marks
     score: float | None
     crash: str = ""  # what the schema's own code raised on this reply, which says nothing about the reply
 
@@ -57,6 +61,8 @@ class Design:
     repeats: int = 1
     notes: list[str] = field(default_factory=list)
     listed: bool = True  # among the saved experiments
+    label_field: str | None = None
+    markers: dict[str, Marker] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         first, *others = self.variants
@@ -72,6 +78,10 @@ class Design:
             for name in others
         }
         self.notes += [f"{name}: {warning}" for name, diff in self.diffs.items() for warning in diff.warnings]
+        self.plans = all(is_plan(variant.schema) for variant in self.variants.values())
+        for name, variant in self.variants.items():
+            if (variant.system == SYSTEM or variant.prompt == PROMPT) and not has_shop_types(variant.schema):
+                self.notes.append(say("lab.shops_prompt", name=name))
         self.notes += self._unreachable_labels() if self.measure.label else []
 
     @classmethod
@@ -82,26 +92,47 @@ class Design:
         llm: LLM,
         measure: Measure,
         repeats: int = 1,
+        field: str | None = None,
     ) -> "Design":
         """No request is spent on an inquiry that would count twice, or that the measure cannot score."""
         given = as_inquiries(inquiries)
         if not (scorable := [inquiry for inquiry in given if measure.applies_to(inquiry)]):
-            raise InputError(say(f"lab.needs_{measure.label}"))
-        bodies = {name: request_body(variant, llm) for name, variant in variants.items()}
-        offered = {value for body in bodies.values() for value in _offered(body)}
-        # A label such as "ticket" was read as the shop's 티켓생성, and may be a type of the user's own.
-        own = {read: value for value in offered for read in task_types(value) if read not in offered}
+            raise InputError(" ".join([*given.notes, say(f"lab.needs_{measure.label}")]))
+        markers = {
+            name: marker_for(v.schema, scorable, field, bool(measure.label)) for name, v in variants.items()
+        }
+        choices = [*dict.fromkeys(choice for marker in markers.values() for choice in marker.choices)]
         usable: dict[str, Inquiry] = {}
-        for inquiry in scorable:
-            usable.setdefault(inquiry.text, _relabelled(inquiry, own))
-        left_out = {"unlabelled": len(given) - len(scorable), "duplicates": len(scorable) - len(usable)}
+        clashes = sum(usable.setdefault(one.text, one).clashes(one) for one in respelt(scorable, choices))
+        if measure.label:
+            for name, variant in variants.items():
+                check_expected(variant.schema, markers[name], [*usable.values()])
+            labels = {label for inquiry in usable.values() for label in inquiry.required or ()}
+            # A Planner may lack a type on purpose, as the chapter's lacks refunds. That only gets a note.
+            limited = all(
+                marker.choices and not is_plan(variants[name].schema) for name, marker in markers.items()
+            )
+            if limited and (odd := sorted(labels - set(choices))):
+                raise InputError(
+                    say("lab.bad_values", field=markers[[*variants][0]].label, values=listed(odd))
+                )
+        left_out = {
+            "unlabelled": len(given) - len(scorable),
+            "duplicates": len(scorable) - len(usable) - clashes,
+        }
+        notes = [say(f"lab.{why}", count=n, measure=measure.name) for why, n in left_out.items() if n]
+        notes += [*given.notes, *[say("files.conflicts", count=clashes)] * bool(clashes)] * bool(
+            measure.label
+        )
         return cls(
             {name: replace(variant, llm=variant.llm or llm) for name, variant in variants.items()},
-            bodies,
+            {name: request_body(variant, llm) for name, variant in variants.items()},
             usable,
             measure,
             whole_number("repeats", repeats, 1, 1000),
-            [say(f"lab.{why}", count=n, measure=measure.name) for why, n in left_out.items() if n],
+            notes,
+            label_field=field,
+            markers=markers,
         )
 
     def run(self, report: Callable[["Design", Batch], Any], **options: Any) -> Any:
@@ -129,22 +160,19 @@ class Design:
         )
 
     def scored(self, result: Result) -> Scored:
-        inquiry, plan = self.inquiries[result.unit], None
-        if result.status == "missing":
-            return Scored(inquiry, result, None, None)
+        inquiry, plan, crash = self.inquiries[result.unit], None, ""
         if result.status == "ok" or result.cause == "invalid":
             try:
                 plan = self.variants[result.variant].schema.model_validate_json(result.outcome)
             except ValidationError:
                 pass
             except Exception as error:
-                return Scored(inquiry, result, None, None, in_words(error))
-        return Scored(
-            inquiry,
-            result,
-            plan,
-            self.measure.score(plan, inquiry, result.input_tokens + result.output_tokens),
-        )
+                crash = in_words(error)
+        marks = self.markers[result.variant].mark(plan, inquiry)
+        if crash or result.status == "missing":
+            return Scored(inquiry, result, None, marks, None, crash)
+        score = self.measure.score(plan, inquiry, result.input_tokens + result.output_tokens, marks)
+        return Scored(inquiry, result, plan, marks, score)
 
     def _saved(self) -> Json:
         def described(name: str, variant: Variant) -> Json:
@@ -156,6 +184,7 @@ class Design:
                     n for check in checks for n in (*check.field_validators, *check.model_validators)
                 ]
                 + computed(variant.schema),
+                "tuned": is_tuned(variant.schema),
                 "system": variant.system,
                 "prompt": variant.prompt,
                 "request": self.bodies[name],
@@ -173,26 +202,16 @@ class Design:
             "measure": self.measure.name,
             "own_measure": self.measure.own,
             "repeats": self.repeats,
+            "field": self.label_field,
         }
 
     def _unreachable_labels(self) -> list[str]:
         labels = {label for inquiry in self.inquiries.values() for label in inquiry.required or ()}
-        notes = []
-        for name, body in self.bodies.items():
-            if (unreachable := labels - _offered(body)) and not computed(self.variants[name].schema):
-                notes.append(say("lab.unreachable_labels", name=name, labels=", ".join(sorted(unreachable))))
-        return notes
-
-
-def _offered(body: Any) -> set[Any]:
-    return {value for path, values in flatten(body).items() if path.endswith("enum") for value in values}
-
-
-def _relabelled(inquiry: Inquiry, names: Mapping[str, str]) -> Inquiry:
-    labels = {field: getattr(inquiry, field) for field in ("required", "optional", "order")}
-    return replace(
-        inquiry, **{k: type(v)(names.get(name, name) for name in v) for k, v in labels.items() if v}
-    )
+        return [
+            say("lab.unreachable_labels", name=name, labels=", ".join(sorted(unreachable)))
+            for name, marker in self.markers.items()
+            if marker.choices and (unreachable := labels - set(marker.choices))
+        ]
 
 
 def _reply(text: str, variant: Variant) -> str:

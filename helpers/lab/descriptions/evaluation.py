@@ -9,14 +9,18 @@ from ...base.cards import Block, Card, Chart, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import LLM, current
+from ...planning.request import PROMPT, SYSTEM
 from ...planning.views import glossed
 from ..trials.progress import Progress
+from ..trials.rates import Rate
 from ..trials.trial import Batch
 from ..variants.edits import as_variant
 from .chart import draw_errors
 from .design import Design
-from .measures import as_measure, task_types
+from .measures import as_measure
 from .plans import Plans
+
+_MOST_BARS = 15
 
 
 def evaluate(
@@ -25,22 +29,28 @@ def evaluate(
     llm: LLM | None = None,
     *,
     measure: str | Callable[..., Any] = "correct",
+    field: str | None = None,
     repeats: int = 1,
+    system: str | None = SYSTEM,
+    prompt: str = PROMPT,
     concurrency: int | None = None,
     max_requests: int | None = None,
     fresh: bool = False,
     dry_run: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Any:
-    """Plan each labelled inquiry with a schema or a Variant, and count the correct plans.
+    """Send each labelled inquiry with a class, a JSON Schema or a Variant, and count the correct replies.
 
-    An inquiry may be a pair, such as ("운동화 언제 와요", ["주문조회"]). `measure` may be your own test: a
+    An inquiry may be a pair, such as ("운동화 언제 와요", ["주문조회"]) or ("3만 원 입금", {"amount": 30000}).
+    `field` names the field that labels score, where several could. `measure` may be your own test: a
     function of a plan, or of a plan and its inquiry. The options and the saved trials are those of `compare`.
     """
     how = as_measure(measure)
     if not how.own and how.name not in ("correct", "valid", "order"):
         raise InputError(say("result.not_yes_or_no"))
-    return Design.of({"A": as_variant(schema)}, inquiries, current(llm), how, repeats).run(
+    return Design.of(
+        {"A": as_variant(schema, system, prompt)}, inquiries, current(llm), how, repeats, field
+    ).run(
         Evaluation,
         concurrency=concurrency,
         max_requests=max_requests,
@@ -51,7 +61,7 @@ def evaluate(
 
 
 class Evaluation(Plans):
-    """Start with `.accuracy` and `.interval`; then `.chart()` and `.failures()`."""
+    """Start with `.accuracy` and `.interval`; then `.by_label()`, `.by_field()` and `.failures()`."""
 
     def __init__(self, design: Design, batch: Batch) -> None:
         super().__init__(design, batch)
@@ -67,6 +77,8 @@ class Evaluation(Plans):
         }
         self.missed = Counter(kind for row in failures for kind in row["missed"])
         self.extra = Counter(kind for row in failures for kind in row["extra"])
+        labels = self.by_label()
+        self.precision, self.recall, self.micro_f1 = labels.precision, labels.recall, labels.micro_f1
 
     def _passed(self, trial: Any) -> bool | None:
         if trial.plan is None:
@@ -74,25 +86,30 @@ class Evaluation(Plans):
         return None if trial.score is None else bool(trial.score)
 
     def chart(self) -> Chart:
-        """For each task type, how many plans missed it and how many had it unasked."""
-        kinds = sorted(
-            {*self.missed, *self.extra, *(k for t in self._trials for k in t.inquiry.required or ())}
-        )
+        """For each label, how often it was missed and how often it was extra; or each field's accuracy."""
+        if self._extracts:
+            rates = {row["field"]: Rate(row["right"], row["total"]) for row in self.by_field()}
+            return self._rate_chart({say("result.chart_fields"): rates})
+        worst = sorted(self.by_label()[:_MOST_BARS], key=lambda row: row["label"])
         return draw_errors(
-            {glossed(kind): (self.missed[kind], self.extra[kind]) for kind in kinds}, self.source
+            {glossed(row["label"]): (row["missed"], row["extra"]) for row in worst}, self.source
         )
 
     def card(self) -> Card:
-        sizes = [len(task_types(trial.plan)) for trial in self._trials if trial.plan is not None]
+        sizes = [len(trial.marks.got) for trial in self._trials if trial.plan is not None]
         low, high = self.interval
         line = say(
-            "result.accuracy_interval",
+            self._worded("accuracy_interval"),
             low=low,
             high=high,
             tasks=fmean(sizes or [0]),
             tokens=self._tokens(self.baseline),
         )
         blocks: list[Block] = [Text(line if self.real else say("result.unreal"))]
+        if not self._design.plans:
+            blocks += (
+                self.by_field().card().blocks if self._extracts else [Text(self.by_label().card().title)]
+            )
         if self.by_kind:
             rows = [[f"{rate.passed}/{rate.total}" for rate in self.by_kind.values()]]
             blocks.append(Table([*self.by_kind], rows))

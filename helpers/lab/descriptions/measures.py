@@ -5,14 +5,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from pydantic import BaseModel
 
-from ...base.checks import is_enum, value_of
 from ...base.errors import InputError
 from ...base.messages import say
-from ..files.inquiries import Inquiry, is_correct
+from ..files.inquiries import Inquiry
+from .marking import Marks, marker_for
 
 
 def tasks_of(plan: BaseModel) -> list[BaseModel]:
@@ -20,16 +20,6 @@ def tasks_of(plan: BaseModel) -> list[BaseModel]:
     found = [*plan, ("tasks", getattr(plan, "tasks", None))]
     lists = {k: v for k, v in found if isinstance(v, list) and all(isinstance(t, BaseModel) for t in v)}
     return lists["tasks"] if "tasks" in lists else next(filter(None, lists.values()), [])
-
-
-def task_types(plan: BaseModel) -> list[Any]:
-    return [value_of(kind) for kind in _column(plan, "task_type", _is_choice)]
-
-
-def _is_choice(annotation: Any) -> bool:
-    if get_origin(annotation) is Literal:
-        return bool(get_args(annotation))
-    return is_enum(annotation)
 
 
 def _column(plan: BaseModel, usual: str, fits: Callable[[Any], bool]) -> list[Any]:
@@ -53,10 +43,10 @@ def _dependency_rate(plan: BaseModel, _: Inquiry) -> float | None:
     return fmean(map(bool, flags)) if flags else None
 
 
-def _order(plan: BaseModel, inquiry: Inquiry) -> bool | None:
+def _order(marks: Marks, inquiry: Inquiry) -> bool | None:
     """Whether the labelled types that the plan has come in the labelled order. It takes two to have an order."""
     wanted = inquiry.order or ()
-    found = [kind for kind in dict.fromkeys(task_types(plan)) if kind in wanted]
+    found = [kind for kind in dict.fromkeys(marks.got) if kind in wanted]
     return found == sorted(found, key=wanted.index) if len(found) > 1 else None
 
 
@@ -66,7 +56,7 @@ class Measure:
     of_plan: Callable[[Any, Inquiry], Any] | None  # None: the trial's tokens, which no plan holds
     rate: bool = False  # between 0 and 1, and shown as a percentage
     if_invalid: float | None = None  # the score of a reply that is not a plan; None leaves it out
-    label: str = ""  # the attribute that an Inquiry needs for this measure
+    label: str = ""  # set if it reads labels: then it is a function of the Marks, and not of the plan
 
     @property
     def own(self) -> bool:
@@ -77,9 +67,11 @@ class Measure:
         return say("measure.own" if self.own else f"measure.{self.name}")
 
     def applies_to(self, inquiry: Inquiry) -> bool:
-        return not self.label or getattr(inquiry, self.label) is not None
+        return inquiry.order is not None if self.label == "order" else not self.label or inquiry.labelled
 
-    def score(self, plan: BaseModel | None, inquiry: Inquiry, tokens: int = 0) -> float | None:
+    def score(
+        self, plan: BaseModel | None, inquiry: Inquiry, tokens: int = 0, marks: Marks | None = None
+    ) -> float | None:
         """The number, or None where there is nothing to measure. `plan` is None for an invalid reply."""
         if not self.applies_to(inquiry):
             return None
@@ -87,8 +79,10 @@ class Measure:
             return tokens or None
         if plan is None:
             return self.if_invalid
+        if self.label and not marks:
+            marks = marker_for(type(plan), [inquiry], None, True).mark(plan, inquiry)
         try:
-            value = self.of_plan(plan, inquiry)
+            value = self.of_plan(marks if self.label else plan, inquiry)
             if isinstance(value, str):
                 raise TypeError(f"{value[:40]!r} is not a number")
             return float(value) if value is not None and math.isfinite(value) else None
@@ -107,13 +101,7 @@ MEASURES = {
         Measure("dependency_rate", _dependency_rate, rate=True),
         Measure("order", _order, rate=True, label="order"),
         Measure("valid", lambda plan, _: True, rate=True, if_invalid=0.0),
-        Measure(
-            "correct",
-            lambda plan, inquiry: is_correct(task_types(plan), inquiry),
-            rate=True,
-            if_invalid=0.0,
-            label="required",
-        ),
+        Measure("correct", lambda marks, _: marks.correct, rate=True, if_invalid=0.0, label="required"),
         Measure("tokens", None),
     )
 }

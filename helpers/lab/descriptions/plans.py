@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -16,7 +17,6 @@ from ..trials.rates import Rate
 from ..trials.report import Report, Rows, cost_columns
 from ..trials.trial import Batch
 from .design import Design, Scored
-from .measures import MEASURES, task_types
 from .verdict import Scale
 
 
@@ -25,6 +25,7 @@ class Plans(Report):
         self.variants, self.diffs, self.measure = design.variants, design.diffs, design.measure
         self.baseline = next(iter(self.variants))
         self._design, self._engine = design, batch.engine
+        self._extracts = any(marker.fields for marker in design.markers.values())
         self._trials = [design.scored(result) for result in batch.results]
         self._answered: dict[str, dict[tuple[str, int], Scored]] = {name: {} for name in self.variants}
         self._scores: dict[str, dict[str, dict[int, float | None]]] = {name: {} for name in self.variants}
@@ -50,21 +51,50 @@ class Plans(Report):
 
     def failures(self, variant: str | None = None, *, limit: int | None = None) -> "Failures":
         """The plans that were wrong, with what was needed beside what came. By default, the last variant's."""
-        name = self._known(variant or [*self.variants][-1])
+        name = self._known(variant)
         wrong = [_failure(trial) for trial in self._answered[name].values() if self._passed(trial) is False]
-        return Failures(wrong[:limit], self.source, len(wrong), name if len(self.variants) > 1 else "")
+        title = say(self._worded("failures"), shown=len(wrong[:limit]), total=len(wrong))
+        title = f"{name}: {title}" if len(self.variants) > 1 else title
+        return Failures(wrong[:limit], self.source, len(wrong), name * (len(self.variants) > 1), title)
+
+    def by_label(self, variant: str | None = None) -> "Labels":
+        """Each label's precision, recall and F1, and the same over all labels. By default, the last variant's."""
+        found, missed, extra = Counter[str](), Counter[str](), Counter[str]()
+        for trial in self._of(variant):
+            if trial.inquiry.required is not None and trial.marks.correct is not None:
+                found.update(trial.inquiry.required.difference(trial.marks.missed))
+                missed.update(trial.marks.missed)
+                extra.update(trial.marks.extra)
+        return Labels(found, missed, extra, self.source)
+
+    def by_field(self, variant: str | None = None) -> Rows:
+        """How often each scored field was right. By default, the last variant's."""
+        label, counts = self._design.markers[self._known(variant)].label, dict[str, list[bool]]()
+        for trial in self._of(variant):
+            marks = trial.marks
+            if trial.inquiry.required is not None and marks.correct is not None:
+                counts.setdefault(label, []).append(trial.plan is not None and not marks.missed + marks.extra)
+            for name, (*_, right) in marks.fields.items():
+                counts.setdefault(name, []).append(right)
+        rows = (
+            {"field": k, "right": sum(v), "total": len(v), "accuracy": fmean(v)} for k, v in counts.items()
+        )
+        return Shares(rows, self.source)
+
+    def _of(self, variant: str | None) -> Iterable[Scored]:
+        return self._answered[self._known(variant)].values()
 
     def summary(self) -> Card:
         """For each variant: how many plans were correct, and the tasks and tokens in one plan."""
         rows = []
         for name, trials in self._answered.items():
-            sizes = [len(task_types(trial.plan)) for trial in trials.values() if trial.plan is not None]
+            sizes = [len(trial.marks.got) for trial in trials.values() if trial.plan is not None]
             rate = self._rate(trials.values())
             correct = rate if self.real or not rate.total else f"{rate.passed}/{rate.total}"
             rows.append(
                 [name, correct, f"{fmean(sizes):.2f}" if sizes else "–", f"{self._tokens(name):,.0f}"]
             )
-        return Card("", [Table(say("result.summary_headers").split("|"), rows)], self.source)
+        return Card("", [Table(say(self._worded("summary_headers")).split("|"), rows)], self.source)
 
     def _tokens(self, name: str) -> float:
         return fmean(
@@ -74,8 +104,11 @@ class Plans(Report):
     def _passed(self, trial: Scored) -> bool | None:
         if self.measure.own and self.scale.rate:
             return bool(trial.score) if trial.score is not None or trial.plan is None else None
-        score = MEASURES["correct"].score(trial.plan, trial.inquiry)
-        return None if score is None else bool(score)
+        return trial.marks.correct
+
+    def _worded(self, message: str) -> str:
+        """Only a plan has tasks."""
+        return f"result.{message}" if self._design.plans else f"result.{message}_any"
 
     def _rate(self, trials: Iterable[Scored]) -> Rate:
         judged = [
@@ -94,7 +127,8 @@ class Plans(Report):
             ends = max(ends[0], 0.0), ends[1]
         return (max(ends[0], 0.0), min(ends[1], 1.0)) if ends and self.scale.rate else ends
 
-    def _known(self, variant: str) -> str:
+    def _known(self, variant: str | None) -> str:
+        variant = variant or [*self.variants][-1]
         if variant not in self.variants:
             raise InputError(say("result.unknown_variant", name=variant, names=", ".join(self.variants)))
         return variant
@@ -107,7 +141,8 @@ class Plans(Report):
             "status": trial.status,
             "measure": self.measure.name,
             "value": trial.score,
-            "task_types": "" if trial.plan is None else "|".join(map(str, task_types(trial.plan))),
+            "task_types": "|".join(trial.marks.got),
+            **({"wrong_fields": "|".join(trial.marks.wrong)} if self._extracts else {}),
             "reply": trial.result.outcome or "",
             "error": trial.crash or (trial.result.error if trial.plan is None else ""),
         }
@@ -155,8 +190,23 @@ class Plans(Report):
         )
         differences = [Card(f"{self.baseline} → {name}", diff.blocks()) for name, diff in self.diffs.items()]
         labelled = any(self._rate(trials.values()).total for trials in self._answered.values())
-        failures = [self.failures(name).card() for name in self.variants] if labelled else []
-        return [self.card(), setup, *differences, self.summary(), *self._pictures(labelled), *failures]
+        details = [
+            card for name in self.variants for card in (*self.tables(name), self.failures(name).card())
+        ]
+        return [
+            self.card(),
+            setup,
+            *differences,
+            self.summary(),
+            *self._pictures(labelled),
+            *details * labelled,
+        ]
+
+    def tables(self, variant: str | None = None) -> list[Card]:
+        """The cards of `by_label` and `by_field` that have something to say."""
+        name = f"{self._known(variant)} " * (len(self.variants) > 1)
+        found = [self.by_label(variant), *([self.by_field(variant)] if self._extracts else [])]
+        return [replace(card, title=name + card.title) for card in (rows.card() for rows in found if rows)]
 
     def chart(self) -> Chart:
         raise NotImplementedError
@@ -165,42 +215,83 @@ class Plans(Report):
         raise NotImplementedError
 
 
-class Failures(Rows):
-    def __init__(self, rows: Iterable[dict[str, Any]], source: str, total: int, name: str) -> None:
-        super().__init__(rows, source)
-        self.total, self.name = total, name
+class Shares(Rows):
+    """Rows whose fractions show as percentages."""
 
     def card(self) -> Card:
-        def names(kinds: list[str], mark: str = "") -> str:
-            return "\n".join(mark + glossed(kind) for kind in kinds)
+        def cell(value: Any) -> Any:
+            return "–" if value is None else f"{value:.0%}" if isinstance(value, float) else value
+
+        rows = [[*map(cell, row.values())] for row in self]
+        return Card("", [Table([*self[0]], rows) if rows else Text(say("result.no_labels"))], self.source)
+
+
+class Labels(Shares):
+    """`.precision`, `.recall` and `.micro_f1` count every label of every inquiry once."""
+
+    def __init__(self, found: Counter[str], missed: Counter[str], extra: Counter[str], source: str) -> None:
+        worst = sorted({*found, *missed, *extra}, key=lambda name: (-missed[name] - extra[name], name))
+        super().__init__(({"label": k} | _scores(found[k], missed[k], extra[k]) for k in worst), source)
+        whole = _scores(found.total(), missed.total(), extra.total())
+        self.precision, self.recall, self.micro_f1 = whole["precision"], whole["recall"], whole["f1"]
+
+    def card(self) -> Card:
+        shares: Any = {name: getattr(self, name) or 0 for name in ("precision", "recall", "micro_f1")}
+        return replace(super().card(), title=say("result.micro", **shares) if self else "")
+
+
+def _scores(found: int, missed: int, extra: int) -> dict[str, Any]:
+    parts = {"precision": extra, "recall": missed, "f1": (missed + extra) / 2}
+    shares = {name: found / (found + wrong) if found + wrong else None for name, wrong in parts.items()}
+    return {"support": found + missed, "missed": missed, "extra": extra} | shares
+
+
+class Failures(Rows):
+    def __init__(
+        self, rows: Iterable[dict[str, Any]], source: str, total: int, name: str, title: str
+    ) -> None:
+        super().__init__(rows, source)
+        self.total, self.name, self._title = total, name, title
+
+    def card(self) -> Card:
+        def lines(row: dict[str, Any], labels: str, side: str) -> str:
+            fields = (
+                f"{name}: {'–' if pair[side] is None else pair[side]}" for name, pair in row["fields"].items()
+            )
+            return "\n".join([*map(glossed, row[labels]), *fields]) or "–"
+
+        def faults(row: dict[str, Any]) -> str:
+            signed = (
+                f"{sign} {glossed(name)}"
+                for sign, how in (("−", "missed"), ("+", "extra"))
+                for name in row[how]
+            )
+            return "\n".join(signed)
 
         rows = [
             [
                 row["inquiry"],
-                names(row["needed"]) or "–",
-                row["error"] or names(row["got"]) or "–",
-                f"{names(row['missed'], '− ')}\n{names(row['extra'], '+ ')}".strip(),
+                lines(row, "needed", "expected"),
+                row["error"] or lines(row, "got", "got"),
+                faults(row),
             ]
             for row in self
         ]
-        title = f"{self.name}: " * bool(self.name) + say("result.failures", shown=len(rows), total=self.total)
-        return Card(
-            title, [Table(say("result.failure_headers").split("|"), rows)] if rows else [], self.source
-        )
+        width = 3 if any(row["fields"] for row in self) else 4
+        table = Table(say("result.failure_headers").split("|")[:width], [row[:width] for row in rows])
+        return Card(self._title, [table] if rows else [], self.source)
 
 
 def _failure(trial: Scored) -> dict[str, Any]:
-    needed, allowed = trial.inquiry.required or frozenset(), trial.inquiry.optional or frozenset()
-    got = [] if trial.plan is None else [*map(str, task_types(trial.plan))]
+    cause = trial.result.cause or "invalid"
     return {
         "inquiry": trial.inquiry.text,
         "kind": trial.inquiry.kind,
-        "needed": sorted(needed),
-        "got": got,
-        "missed": sorted(needed - set(got)),
-        "extra": sorted(set(got) - needed - allowed) if trial.inquiry.required is not None else [],
-        "error": say("result.not_a_plan", cause=trial.result.cause or "invalid")
-        if trial.plan is None
-        else "",
+        "needed": sorted(trial.inquiry.required or ()),
+        "got": trial.marks.got,
+        "missed": trial.marks.missed,
+        "extra": trial.marks.extra,
+        "fields": trial.marks.wrong,
+        "error": say("result.not_a_plan", cause=cause) if trial.plan is None else "",
         "reply": trial.result.outcome,
     }

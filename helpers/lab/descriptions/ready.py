@@ -10,7 +10,8 @@ from ...base.messages import say
 from ...engines import LLM, current
 from ...engines.shipped import recorded
 from ...planning.schema import Plan
-from ..files.inquiries import Inquiries, load_inquiries
+from ..files.inquiries import Inquiries
+from ..files.loading import load_inquiries
 from ..variants.edits import Variant, revise
 from ..variants.wire import request_diff
 from .comparison import compare

@@ -14,12 +14,14 @@ from ..files.inquiries import Inquiry
 from ..trials.store import TrialStore
 from ..variants.edits import Variant
 from ..variants.from_json import schema_from
+from ..variants.outline import is_plan
 from ..variants.tuned import Topics
 from ..variants.wire import flatten, request_body
+from .comparison import Comparison
 from .design import Design
 from .evaluation import Evaluation
+from .marking import Marker, marker_for
 from .measures import as_measure
-from .result import Comparison
 
 Measure = str | Callable[..., Any] | None
 
@@ -42,13 +44,9 @@ class _Absent(Engine):
 
 class Saved(Displayable):
     def __init__(self, id: str, date: str, design: Json, done: int, total: int) -> None:
-        self.id, self.date, self.done, self.total, self._design = (
-            id[:8],
-            date[:16].replace("T", " "),
-            done,
-            total,
-            design,
-        )
+        self.id, self.date, self.done, self.total = id[:8], date[:16].replace("T", " "), done, total
+        self._design, self.field, self.repeats = design, design.get("field"), design["repeats"]
+        self.measure = None if design["own_measure"] else design["measure"]
         self.model = ", ".join(dict.fromkeys(v["model"][1] for v in design["variants"].values()))
 
     @property
@@ -63,18 +61,10 @@ class Saved(Displayable):
 
     @property
     def inquiries(self) -> list[Inquiry]:
-        def labels(name: str, value: Any) -> Any:
-            return (
-                value
-                if not isinstance(value, list)
-                else frozenset(value)
-                if name in ("required", "optional")
-                else tuple(value)
-            )
-
+        kinds = {"required": frozenset, "optional": frozenset, "order": tuple, "depends": tuple}
+        rows: Any = self._design["inquiries"]
         return [
-            Inquiry(**{name: labels(name, value) for name, value in row.items()})
-            for row in self._design["inquiries"]
+            Inquiry(**row | {k: kinds[k](row[k]) for k in kinds if row.get(k) is not None}) for row in rows
         ]
 
     @property
@@ -115,20 +105,35 @@ class Saved(Displayable):
         saved, notes = self._design, []
         if measure is None and saved["own_measure"]:
             measure, notes = "valid", [say("lab.measure_not_saved", name=saved["measure"])]
+        if measure is None and any(
+            "tasks" in v["validators"] and not _is_tuned(v) for v in saved["variants"].values()
+        ):
+            measure = "valid"  # the tasks were worked out by code that was not saved
         if checks := [
             check for v in saved["variants"].values() if not _is_tuned(v) for check in v["validators"]
         ]:
             notes.append(say("lab.validators_not_saved", names=", ".join(dict.fromkeys(checks))))
+        variants, inquiries = self.variants, self.inquiries
         design = Design(
-            {name: replace(variant, llm=llms[name]) for name, variant in self.variants.items()},
+            {name: replace(variant, llm=llms[name]) for name, variant in variants.items()},
             {name: variant["request"] for name, variant in saved["variants"].items()},
-            {inquiry.text: inquiry for inquiry in self.inquiries},
+            {inquiry.text: inquiry for inquiry in inquiries},
             as_measure(measure or saved["measure"]),
             saved["repeats"],
             notes,
             listed=False,
+            markers={name: self._marker(variant, inquiries) for name, variant in variants.items()},
         )
         return design.run(Comparison if len(llms) > 1 else Evaluation, **options)
+
+    def _marker(self, variant: Variant, inquiries: list[Inquiry]) -> Marker:
+        found = marker_for(variant.schema, inquiries, self.field, False)
+        # An experiment on labels was let run, so they count, even if an earlier release took the first enum.
+        return (
+            replace(found, fits=True)
+            if self.measure in ("correct", "order") and is_plan(variant.schema)
+            else found
+        )
 
     def card(self) -> Card:
         return _card([self])
@@ -136,7 +141,7 @@ class Saved(Displayable):
 
 def _is_tuned(variant: Json) -> bool:
     """Its code ships with the course, so it can be had back."""
-    return bool(variant["schema"] == Topics.model_json_schema())
+    return bool(variant.get("tuned", variant["schema"] == Topics.model_json_schema()))
 
 
 def _card(found: Sequence[Saved]) -> Card:

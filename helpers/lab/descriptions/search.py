@@ -1,15 +1,16 @@
 """What the gepa package needs in order to search a schema's descriptions. Every request is a saved trial."""
 
 import json
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
 from pydantic import create_model
 
-from ...base.checks import is_enum, is_model
 from ...base.errors import EngineError, InputError
 from ...base.messages import say
 from ...engines import LLM
@@ -17,109 +18,62 @@ from ...engines.structured import ask
 from ..files.inquiries import Inquiry
 from ..trials.runner import conduct
 from ..trials.trial import Batch, Trial
-from ..variants.edits import Variant, reword
-from ..variants.outline import list_slot, slots
-from ..variants.wire import flatten, request_body
+from ..variants.edits import Variant
+from ..variants.wire import request_body
 from .design import Design, Scored
-from .measures import Measure, task_types
+from .proposals import Censor, Parts
 
 MINIBATCH = 8
-_LONGEST = 900  # characters in a description: every request pays for them
+PARTS_A_ROUND = 4
 _Proposal: Any = create_model("Proposal", description=(str, ...))
-_REFLECT = """A model turns a customer's inquiry into a plan, as JSON that follows a schema. The task types are: {types}.
-You are improving the description of the schema's field `{field}`. Its job is to {job}. It now reads:
-"<curr_param>"
-
-Here are inquiries, the task types that the model chose, and what was wrong:
-<side_info>
-Write a better description of `{field}`, in at most 80 words, so that the model stops making these mistakes.
-State general rules. Do not quote or mention these inquiries."""
-
-
-def texts_of(variant: Variant) -> dict[str, str]:
-    """The descriptions that bear on which tasks a plan has: each enum's, and the list's. Failing those, all."""
-    every, lists = slots(variant.schema), []
-    with suppress(InputError):
-        lists.append(list_slot(variant.schema))
-    chosen = [
-        *(slot for slot in every if is_enum(slot.info.annotation) or "Literal" in str(slot.info.annotation)),
-        *lists,
-    ]
-    return {
-        slot.path: (slot.info.annotation.__doc__ or "")
-        if is_enum(slot.info.annotation) or is_model(slot.info.annotation)
-        else slot.description
-        for slot in chosen or every
-    }
 
 
 class Search:
-    """gepa's adapter, its reflecting model and its stopping rule.
+    """gepa's adapter and its stopping rule. `design` has one variant, A, and the inquiries that may be searched.
 
     `spent` counts a request once, whether it was sent or found saved. So a resumed search retraces its steps.
     """
 
-    propose_new_texts = None
-
-    def __init__(
-        self, seed: Variant, llm: LLM, reflector: LLM, measure: Measure, options: dict[str, Any]
-    ) -> None:
-        self.seed, self.llm, self.reflector, self.measure, self.options = (
-            seed,
-            llm,
-            reflector,
-            measure,
-            options,
+    def __init__(self, design: Design, reflector: LLM, options: dict[str, Any]) -> None:
+        self.design, self.reflector, self.options = design, reflector, options
+        self.parts, self.censor = (
+            Parts(design.variants["A"], design.markers["A"]),
+            Censor([*design.inquiries]),
         )
-        self.start, self.spent, self.rounds = texts_of(seed), 0, 0
+        self.spent = self.rounds = self.censored = 0
         self._scored: dict[tuple[str, str], Scored] = {}
+        self._read: dict[str, Scored] = {}  # the latest trial of each inquiry whose failures may be read
+        self._tried: Counter[str] = Counter()
         self._fault: BaseException | None = None
 
-    def run(self, reading: list[Inquiry], judging: list[Inquiry], budget: int) -> tuple[Variant, list[float]]:
+    def run(
+        self, reading: list[Inquiry], judging: list[Inquiry], budget: int, sent: Callable[[], int]
+    ) -> tuple[Variant, list[float]]:
         """The best variant, and the score on `judging` of each that gepa kept."""
-        flat = flatten(request_body(self.seed, self.llm))
-        types = ", ".join(
-            str(value) for path, values in flat.items() if path.endswith("enum") for value in values
-        )
-        lists = {slot.path for slot in slots(self.seed.schema) if "list" in str(slot.info.annotation)}
-        jobs = ("say, for each task type by name, when it is needed", "say how many tasks a plan should have")
-        a_round = 2 * MINIBATCH + 1 + len(judging)
+        self._room: Callable[[], int] = lambda: budget - max(self.spent, sent()) - MINIBATCH - len(judging)
 
         def over(_: object) -> bool:
             self.rounds += 1  # a round can cost nothing, when gepa proposes what it has tried
-            return bool(self._fault) or self.spent + a_round > budget or self.rounds > budget // 4
+            return bool(self._fault) or self._room() <= MINIBATCH or self.rounds > budget // 4
 
+        options: Any = {"adapter": self, "stop_callbacks": over, "logger": self, "module_selector": "all"}
         found: Any = optimize(
-            self.start,
-            reading,
-            judging,
-            adapter=self,  # type: ignore[arg-type]
-            reflection_lm=self.reflect,  # type: ignore[arg-type]
-            reflection_prompt_template={
-                path: _REFLECT.format(types=types, field=path.rpartition(".")[2], job=jobs[path in lists])
-                for path in self.start
-            },
-            reflection_minibatch_size=MINIBATCH,
-            stop_callbacks=over,  # type: ignore[arg-type]
-            logger=self,
+            self.parts.start, reading, judging, reflection_minibatch_size=MINIBATCH, **options
         )
         if self._fault:
             raise self._fault
-        return self.variant(found.best_candidate), found.val_aggregate_scores
-
-    def variant(self, texts: Mapping[str, str]) -> Variant:
-        variant = self.seed
-        for path, text in texts.items():
-            variant = reword(variant, path, text) if text != self.start[path] else variant
-        return variant
+        return self.parts.variant(found.best_candidate), found.val_aggregate_scores
 
     def evaluate(
         self, batch: Sequence[Inquiry], candidate: dict[str, str], capture_traces: bool = False
     ) -> Any:
         name = json.dumps(candidate)
-        if new := [inquiry for inquiry in batch if (name, inquiry.text) not in self._scored]:
-            design = Design.of({"A": self.variant(candidate)}, new, self.llm, self.measure)
-            design.listed = False
+        if new := {inquiry.text: inquiry for inquiry in batch if (name, inquiry.text) not in self._scored}:
+            variant = self.parts.variant(candidate)
+            bodies = {"A": request_body(variant, variant.llm)}
+            design = replace(
+                self.design, variants={"A": variant}, bodies=bodies, inquiries=new, notes=[], listed=False
+            )
             for result in design.run(lambda _, batch: self._whole(batch), **self.options).results:
                 self._scored[name, result.unit] = design.scored(result)
         scored = [self._scored[name, inquiry.text] for inquiry in batch]
@@ -129,48 +83,45 @@ class Search:
             scored, [trial.score or 0.0 for trial in scored], scored if capture_traces else None
         )
 
-    def make_reflective_dataset(
-        self, candidate: Any, eval_batch: Any, components_to_update: list[str]
-    ) -> Any:
-        return dict.fromkeys(components_to_update, [_feedback(trial) for trial in eval_batch.trajectories])
+    def make_reflective_dataset(self, candidate: Any, eval_batch: Any, components_to_update: Any) -> Any:
+        """The parts behind this batch's mistakes, each with every case that has been read so far."""
+        for trial in eval_batch.trajectories:
+            self._read.pop(trial.inquiry.text, None)
+            self._read[trial.inquiry.text] = trial
+        here = {part for trial in eval_batch.trajectories for part in self.parts.mistakes(trial)}
+        counts = Counter(part for trial in self._read.values() for part in self.parts.mistakes(trial))
+        worst = sorted(here, key=lambda part: (-counts[part] / (1 + self._tried[part]) ** 2, part))
+        chosen = worst[: max(1, min(PARTS_A_ROUND, self._room()))]
+        self._tried.update(chosen)
+        trials = [*reversed(self._read.values())]
+        return {part: [{"prompt": self.parts.prompt(part, candidate[part], trials)}] for part in chosen}
 
-    def reflect(self, prompt: str) -> str:
-        trial = Trial(
-            prompt, "reflection", 0, None, lambda: ask(self.reflector, prompt, _Proposal).description
-        )
+    def propose_new_texts(self, candidate: Any, reflective_dataset: Any, components_to_update: Any) -> Any:
+        prompts = {part: cases[0]["prompt"] for part, cases in reflective_dataset.items()}
+        trials = [
+            Trial(text, "reflection", 0, None, partial(self._reflect, text)) for text in prompts.values()
+        ]
         try:
-            result = conduct([trial], self.reflector, self._whole, **self.options).results[0]
+            results = conduct(trials, self.reflector, self._whole, **self.options).results if trials else ()
         except BaseException as error:  # gepa would log it and go on
             self._fault = error
             raise
-        text = (
-            " ".join(str(result.outcome).replace("`", "").split())[:_LONGEST] if result.status == "ok" else ""
-        )
-        return f"```\n{text}\n```"
+        proposed = {}
+        for part, result in zip(prompts, results, strict=True):
+            said = " ".join(str(result.outcome).split()) if result.status == "ok" else ""
+            proposed[part] = self.censor(said) or candidate[part]
+            self.censored += len(self.censor(said)) < len(said.replace("`", ""))
+        return proposed
+
+    def _reflect(self, prompt: str) -> str:
+        return str(ask(self.reflector, prompt, _Proposal).description)
 
     def _whole(self, batch: Batch) -> Batch:
         """A refused inquiry counts against every candidate alike. Any other gap ends the search, to be resumed."""
         self.spent += len(batch.results)
-        if failed := [
-            result for result in batch.results if result.status == "missing" and result.cause != "refused"
-        ]:
+        if failed := [r for r in batch.results if r.status == "missing" and r.cause != "refused"]:
             raise batch.stop or EngineError(failed[0].error)
         return batch
 
     def log(self, message: str) -> None:
         """gepa's running commentary is not shown."""
-
-
-def _feedback(trial: Scored) -> dict[str, str]:
-    got, needed = [] if trial.plan is None else task_types(trial.plan), trial.inquiry.required or frozenset()
-    extra = (
-        set(got) - needed - (trial.inquiry.optional or frozenset())
-        if trial.inquiry.required is not None
-        else set()
-    )
-    faults = [
-        *(f"{kind} was needed and is missing." for kind in sorted(needed - set(got))),
-        *(f"{kind} was not needed." for kind in sorted(extra)),
-    ]
-    verdict = "Right." if trial.score else " ".join(faults) or "Wrong."
-    return {"Case": f"{trial.inquiry.text} -> {', '.join(map(str, got)) or 'no task'}. {verdict}"}

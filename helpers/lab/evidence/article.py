@@ -2,8 +2,7 @@
 
 from ...base.cards import Card, Chart, Displayable, Table, Text
 from ...base.messages import say
-from ..trials.rate_chart import draw
-from ..trials.rates import Rate
+from ..trials.rates import Rate, draw
 from ..trials.stats import fisher_exact, p_text
 
 

@@ -20,8 +20,7 @@ from ..trials.progress import Progress
 from ..trials.runner import conduct
 from ..trials.trial import Trial
 from .article import ArticleFigures
-from .result import EvidenceResult
-from .score import OUTCOME_VERSION, outcome_of
+from .result import OUTCOME_VERSION, EvidenceResult, outcome_of
 from .sums import Sum, as_sums, load_sums
 
 Arms = Mapping[str, Mapping[str, Any]]

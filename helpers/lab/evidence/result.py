@@ -1,22 +1,81 @@
 """The evidence experiment's result: a count for each arm, and each arm against the first."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
 from pydantic import BaseModel
 
+from ...agent.tools import same
 from ...agent.trace import AgentRun
+from ...agent.turns import ToolCall, Turn
 from ...base.cards import Block, Card, Chart, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
+from ...engines.base import Json
+from ...engines.usage import Usage
 from ..trials.analysis import Contrast, contrasts
 from ..trials.rates import Rate
 from ..trials.report import Report, cost_columns
 from ..trials.stats import detectable_effect, p_text
-from ..trials.trial import Batch
-from .score import run_of, score
+from ..trials.trial import Batch, Result
 from .sums import Sum
+
+OUTCOME_VERSION = 1  # part of a trial's identity, so a trial in another format is never read as this one
+FIELD = "validation_result"
+_NUMBER = re.compile(r"(?<![\d.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+
+
+def outcome_of(run: AgentRun) -> Json:
+    return {
+        "version": OUTCOME_VERSION,
+        "strategy": run.strategy,
+        "runner": run.runner,
+        "answer_tool": run.answer_tool,
+        "turns": [asdict(turn) for turn in run.turns],
+        "answer": None if run.answer is None else run.answer.model_dump(mode="json"),
+        "ended": run.ended,
+    }
+
+
+def run_of(result: Result, schema: type[BaseModel]) -> AgentRun:
+    kept = result.outcome
+    return AgentRun(
+        result.unit,
+        kept["strategy"],
+        kept["runner"],
+        Usage(result.requests, result.input_tokens, result.output_tokens, result.seconds),
+        [Turn(turn["text"], [ToolCall(**call) for call in turn["calls"]]) for turn in kept["turns"]],
+        None if kept["answer"] is None else schema.model_construct(**kept["answer"]),
+        kept["ended"],
+        source=result.source,
+        answer_tool=kept["answer_tool"],
+    )
+
+
+def score(run: AgentRun, case: Sum) -> dict[str, Any]:
+    checks = run.seen("validate")
+    fields = {} if run.answer is None else dict(run.answer)
+    claimed = str(fields.get(FIELD) or "").strip()
+    return {
+        "validated": bool(checks),
+        "right": run.answered and any(same(number, case.answer) for number in _numbers(run, fields)),
+        # None where there is no such field to fill. A call that ended in an error gave no verdict to report.
+        "unbacked": bool(claimed) and all(call.error for call in checks) if FIELD in fields else None,
+        "answered": run.answered,
+        "ended": run.ended,
+        "turns": len(run.turns),
+        "tokens": run.usage.tokens,
+    }
+
+
+def _numbers(run: AgentRun, fields: Json) -> list[float]:
+    if run.answer is None:  # in free text the answer may stand anywhere, so any number may be it
+        return [float(found.replace(",", "")) for found in _NUMBER.findall(run.text)]
+    values = [fields["value"]] if "value" in fields else fields.values()
+    return [value for value in values if type(value) in (int, float)]
 
 
 class ArmContrast:

@@ -1,9 +1,14 @@
-"""Four ways to ask for a plan. They share one prompt, and differ in what the server is asked to enforce."""
+"""Four ways to ask for a plan, and the four tests that a reply can pass.
 
+The ways share one prompt, and differ in what the server is asked to enforce.
+"""
+
+import re
+from dataclasses import dataclass
 from typing import Any
 
 from google.genai import types
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, ValidationError, create_model
 
 from ...base.errors import InputError
 from ...base.messages import say
@@ -11,6 +16,7 @@ from ...engines import LLM
 from ...engines.scope import scope
 from ...planning.request import PROMPT, SYSTEM, fill
 from ...planning.schema import Plan, PlanTask, TaskType
+from ..files.inquiries import Inquiry, is_correct
 
 # Every arm is told the whole contract, so that none fails for want of knowing it.
 # In English, which every small model follows best.
@@ -60,3 +66,50 @@ def send(llm: LLM, arm: str, question: str, **options: Any) -> types.GenerateCon
                 **options,
             ),
         )
+
+
+TESTS = ("valid", "inside", "in_range", "correct")
+FORMS = ("plan", "code_block", "cut_off", "not_json", "other_shape")
+TYPES = {member.value for member in TaskType}
+_CODE_BLOCK = re.compile(r"```[a-zA-Z]*(.*?)```", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Reply:
+    inquiry: Inquiry
+    arm: str
+    text: str
+    form: str  # one of FORMS
+    task_types: tuple[str, ...] | None  # None when no plan could be read
+
+    @property
+    def needs_task(self) -> bool:
+        """Where none is needed an empty plan is right, and "1 to 4 tasks" would mark it wrong."""
+        return self.inquiry.required != frozenset()
+
+    def passes(self, test: str) -> bool | None:
+        """None where there is no label to judge by. A reply with no plan in it fails every test."""
+        if test == "correct" and self.inquiry.required is None:
+            return None
+        if self.task_types is None:
+            return False
+        return {
+            "valid": True,
+            "inside": set(self.task_types) <= TYPES,
+            "in_range": 1 <= len(self.task_types) <= 4,
+            "correct": is_correct(self.task_types, self.inquiry),
+        }[test]
+
+
+def read_reply(inquiry: Inquiry, arm: str, text: str, finish: str) -> Reply:
+    """More lenient than `r.parsed`: anyone who asked by prompt alone would take the JSON out of a code block."""
+    block = _CODE_BLOCK.search(text)
+    form = "not_json"
+    for success, candidate in [("plan", text), *([("code_block", block[1])] if block else [])]:
+        try:
+            plan: Any = OpenPlan.model_validate_json(candidate)
+            return Reply(inquiry, arm, text, success, tuple(task.task_type for task in plan.tasks))
+        except ValidationError as error:
+            if error.errors()[0]["type"] != "json_invalid":
+                form = "other_shape"
+    return Reply(inquiry, arm, text, "cut_off" if finish == "MAX_TOKENS" else form, None)

@@ -13,8 +13,7 @@ from ..files.inquiries import Inquiry
 from ..trials.rates import Rate
 from ..trials.report import Report, cost_columns
 from ..trials.trial import Batch, Result
-from .arms import ARMS, known_arm
-from .scoring import FORMS, TESTS, TYPES, Reply, read_reply
+from .arms import ARMS, FORMS, TESTS, TYPES, Reply, known_arm, read_reply
 
 
 class FenceResult(Report):

@@ -1,4 +1,4 @@
-"""Finding a table's header, and the column that holds the inquiries."""
+"""A table's header, the column that holds the inquiries, and what its cells mean."""
 
 import re
 import unicodedata
@@ -9,6 +9,7 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...base.messages import say
+from ...planning.schema import TaskType
 
 MAX_ROWS = 100_000
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")  # how a cell that a spreadsheet would evaluate begins
@@ -34,6 +35,10 @@ _VAGUE, _TITLES = (
     ("제목", "title", "subject"),
 )  # beside a title, 내용 may well be the answer
 LABELS = ("required", "optional", "kind", "order", "depends", "split")
+LABEL_NAME = re.compile(
+    r"(gold|true|expected)?(labels?|categor(y|ies)|intents?|class(es)?|tags?|topics?|target)(name|text)?"
+    r"|(문의|상담|정답)?(라벨|레이블|분류|카테고리|유형|의도)|정답|태그"
+)
 _SENTENCE_END = re.compile(r"[요까다죠줘해돼와냐니.?!~ㅠㅜ]\s*$")
 
 Row = tuple[int, Sequence[Any]]  # its number as an editor shows it, and its cells
@@ -101,6 +106,9 @@ def _matches(cells: Sequence[Any], column: Choice) -> list[int]:
         return [at for at, name in keys.items() if name == key(column)]
     found = [at for at, name in keys.items() if name in NAMES]
     found = found or [at for at, name in keys.items() if name in _OTHER_NAMES or _LIKELY.fullmatch(name)]
+    found = found or [
+        at for at, name in keys.items() if name in ("utterance", "sentence", "body", "발화", "본문")
+    ]
     if len(found) == 1 and keys[found[0]] in _VAGUE:
         return [at for at, name in keys.items() if at in found or name in _TITLES]
     return found
@@ -172,3 +180,35 @@ def text_column(grid: Grid, column: Choice) -> int:
     cells = [str(names[at]).strip() for at in filled(names)]
     wanted = ", ".join(NAMES) if column is None else repr(column)
     raise Ambiguous(say("files.no_column", wanted=wanted, names=listed(cells)), "column", columns_of(grid))
+
+
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_", re.IGNORECASE)  # how .xlsx spells a control character
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff]")
+_TYPES = {key(name): member.value for member in TaskType for name in (member.value, member.name)}
+# 티켓생성 (ticket) is the shop's type with its gloss. ticket (billing) and 티켓생성(환불) are somebody's own.
+_OWN_REMARK = re.compile(r"^[ -~]+\(|\(.*[가-힣]")
+_FLAGS = dict.fromkeys(["true", "1", "yes", "y"], True) | dict.fromkeys(["false", "0", "no", "n"], False)
+SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
+
+
+def cell_text(cell: Any) -> str:
+    text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), "" if cell is None else str(cell))
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).strip()
+
+
+def parts(cell: Any) -> list[str]:
+    pieces = map(cell_text, cell) if isinstance(cell, list) else re.split(r"[|,;\n]", cell_text(cell))
+    return [part for piece in pieces if (part := piece.strip(" []'\""))]  # pandas writes ['a', 'b']
+
+
+def task_types(cell: Any) -> tuple[str, ...]:
+    """Names that are not the course's are kept: they may be the values of the user's own enum."""
+    return tuple(part if _OWN_REMARK.search(part) else _TYPES.get(key(part), part) for part in parts(cell))
+
+
+def flags(cell: Any, row: int) -> tuple[bool, ...]:
+    try:
+        return tuple(_FLAGS[part.lower()] for part in parts(cell))
+    except KeyError:
+        raise InputError(say("files.bad_flag", row=row, value=cell_text(cell)[:40])) from None

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -32,7 +32,7 @@ _DELIMITERS = "\t,;|"
 _WHOLE_LINE = "\x1f"  # as a delimiter: a one-column file's commas belong to its text
 
 
-def read_text(data: bytes, suffix: str, column: Choice) -> Grid:
+def read_text(data: bytes, suffix: str, column: Choice, wanted: Sequence[str] = ()) -> Grid:
     text, encoding = decode(data)
     if not encoding:
         raise InputError(say("files.unknown_encoding"))
@@ -40,7 +40,7 @@ def read_text(data: bytes, suffix: str, column: Choice) -> Grid:
     if fence := re.match(r"\s*```\w*", text):  # pasted from a chat
         text = text[fence.end() :].rstrip().removesuffix("```")
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
-        return _json_grid(text, encoding)
+        return _json_grid(text, encoding, [*LABELS, *wanted])
     if re.match(r"(?i)\s*(<(!doctype|\?xml|html|table|meta)|%PDF|\{\\rtf)", text):  # many an ".xls" is HTML
         raise InputError(say("files.other_format"))
     tabular = suffix in (".csv", ".tsv")
@@ -108,18 +108,30 @@ def _records(text: str, delimiter: str) -> Iterator[Row]:
         yield number, [c[1:] if c[:1] == "'" and FORMULA.match(c, 1) else c for c in cells]
 
 
-def _json_grid(text: str, encoding: str) -> Grid:
+def _json_grid(text: str, encoding: str, wanted: Sequence[str]) -> Grid:
+    """The keys of the first records are the columns, with `wanted`, which may first come up later."""
     records = _json_records(text)
     head = list(islice(records, HEAD))
+    if len(head) == 1 and isinstance(outer := head[0][1], dict) and not find_header([(1, [*outer])], None):
+        inner = [v for v in outer.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if len(inner) == 1:  # {"data": [...]}
+            records = enumerate(inner[0], 1)
+            head = list(islice(records, HEAD))
     names = {
         key(name): name for _, record in head if isinstance(record, dict) for name in islice(record, 200)
     }
-    names = (names or {"text": "text"}) | {label: label for label in LABELS if label not in names}
+    names = names or {"text": "text"}
+    paths = {key(name): name.split(".") for name in wanted if "." in name and key(name) not in names}
+    names |= {key(name): name for name in wanted if key(name) not in names}
 
     def cells(record: Any) -> list[Any]:
         if not isinstance(record, dict):
             return [record]
         values = {key(name): value for name, value in record.items()}
+        for name, path in paths.items():
+            values[name] = record
+            for step in path:
+                values[name] = values[name].get(step) if isinstance(values[name], dict) else None
         return [values.get(name) for name in names]
 
     header = (0, list(names.values()))

@@ -1,14 +1,15 @@
 """The shape of every experiment's result: rows, a frame and an export."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
-from ...base.cards import Block, Card, Chart, Displayable, Table, page
+from ...base.cards import Block, Card, Chart, Displayable, Table, Text, page
 from ...base.checks import not_in_browser
+from ...base.messages import say
 from ..files.export import write_file, write_rows
-from .rate_chart import draw
-from .rates import Rate
+from .rates import Rate, draw
 from .trial import Batch, Result
 
 
@@ -37,6 +38,11 @@ class Report(Displayable):
         self.requests, self.missing, self.complete = batch.requests, batch.missing, not batch.missing
         self.stopped = batch.stop is not None  # before every trial was tried
         self.rows = Rows(rows, self.source)
+        today = str(datetime.now(UTC).date())
+        days = sorted(
+            r.date[:10] or today for r in batch.results if batch.engine.live and r.status != "missing"
+        )
+        self._days = [*dict.fromkeys(days[:1] + days[-1:])]
 
     def to_frame(self) -> Any:
         """The rows as a pandas DataFrame."""
@@ -51,8 +57,13 @@ class Report(Displayable):
     def export(self, path: str | Path) -> Path:
         """Write the rows to a .csv, .xlsx or .jsonl file, or a report that stands alone to an .html file."""
         if Path(path).suffix.lower() in (".html", ".htm"):
-            return write_file(path, page(self.card().title, self._page()).encode(errors="replace"))
+            return self.write_page(path, self.card().title)
         return write_rows(self.rows, path)
+
+    def write_page(self, path: str | Path, title: str, first: Sequence[Block] = ()) -> Path:
+        dates = [say("result.sampled", days=" – ".join(self._days))] if self._days else []
+        when = Text(" ".join([*dates, say("result.exported", today=date.today())]), "muted")
+        return write_file(path, page(title, [when, *first, *self._page()]).encode(errors="replace"))
 
     def _page(self) -> list[Block]:
         return [self.card(), self.rows.card()]

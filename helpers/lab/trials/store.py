@@ -27,6 +27,7 @@ _VERSIONS = (
     "CREATE INDEX samples_by_key ON samples (key);"
     "CREATE INDEX samples_by_shared ON samples (shared);"
     "CREATE TABLE experiments (id TEXT PRIMARY KEY, date TEXT, design TEXT, keys TEXT)",
+    "",  # the same tables. A design now has `field`, `tuned`, and `expected` in its inquiries
 )
 # SQLite makes a second writer sleep and retry, which costs more than waiting in line.
 _writing = threading.RLock()

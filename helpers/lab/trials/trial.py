@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from ...base.errors import CourseError, EngineError, Refused, ReplyError
@@ -129,6 +130,21 @@ class Batch:
         named = {(r.server, r.model_version): r.source for r in self.results if r.source}
         return joined(named.values()) or self.engine.describe(self.llms[0].model)
 
+    def _ages_differ(self) -> bool:
+        """Whether most inquiries have one variant's reply from an earlier run than another's."""
+        units: dict[tuple[str, int], list[datetime | None]] = {}
+        for r in self.results:
+            if r.status != "missing" and r.server + r.date:
+                units.setdefault((r.unit, r.repeat), []).append(
+                    datetime.fromisoformat(r.date) if r.date else None
+                )
+        apart = [
+            len(saved) < len(times) or max(saved) - min(saved) > timedelta(hours=1)
+            for times in units.values()
+            if (saved := [time for time in times if time])
+        ]
+        return sum(apart) > len(units) / 2
+
     @property
     def notes(self) -> list[str]:
         """What a reader of the result must be told: an early end, missing trials, samples that do not match."""
@@ -144,6 +160,8 @@ class Batch:
         rounds = [r.round for r in self.results if r.status != "missing" and r.server + r.date]
         if older := len(rounds) - rounds.count(max(rounds, default=0)):
             notes.append(say("trials.older", count=older))
+        if self._ages_differ():
+            notes.append(say("trials.ages"))
         for llm in dict.fromkeys(self.llms if self.results else ()):
             own = [result for result, to in zip(self.results, self.llms, strict=True) if to is llm]
             if len(versions := sorted({result.model_version for result in own} - {""})) > 1:

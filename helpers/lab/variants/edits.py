@@ -19,7 +19,8 @@ from ...base.messages import say
 from ...engines import current
 from ...planning.request import PROMPT, SYSTEM, Request, fill
 from .as_python import python_source
-from .outline import find_slot, list_slot, slots
+from .from_json import read_schema
+from .outline import find_slot, is_plan, list_slot, slots
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Variant(Displayable, Request):
     """A schema with, if you like, its own `system`, `prompt` and `llm`. It works wherever a schema does."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.schema, Mapping):
+            object.__setattr__(self, "schema", read_schema(self.schema))
         slots(self.schema)
         fill(self.prompt, "")
         if self.system is not None:
@@ -43,8 +46,13 @@ class Variant(Displayable, Request):
 
 
 def as_variant(value: Any, system: str | None = SYSTEM, prompt: str = PROMPT) -> Variant:
-    """A schema or a Variant, with `system` and `prompt` wherever it has none of its own."""
+    """A schema or a Variant, with `system` and `prompt` wherever it has none of its own.
+
+    The defaults are the shop's Planner's, so a schema that is no plan gets none.
+    """
     variant = value if isinstance(value, Variant) else Variant(value)
+    if not is_plan(variant.schema):
+        system, prompt = None if system is SYSTEM else system, "{question}" if prompt is PROMPT else prompt
     _, _, system, prompt = variant.over(None, system, prompt)
     return replace(variant, system=system, prompt=prompt)
 
@@ -57,9 +65,10 @@ def reword(schema: Any, field: str, description: str | None) -> Any:
     """
     if isinstance(schema, Variant):
         return replace(schema, schema=reword(schema.schema, field, description))
+    schema = Variant(schema).schema
     slot = find_slot(schema, field)
     text = _text("description", description)
-    if is_enum(slot.info.annotation) or is_model(slot.info.annotation):
+    if slot.has_docstring:
         return _Edits(docstrings={slot.path: text}).apply(schema)
     return _Edits(descriptions={slot.path: text}).apply(schema)
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from ...base.checks import classes_in, is_model
+from ...base.checks import classes_in, is_enum, is_model, value_of
 from ...base.errors import InputError
 from ...base.messages import say
+from ...planning.schema import TaskType
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,41 @@ class Slot:
     @property
     def description(self) -> str:
         return self.info.description or ""
+
+    @property
+    def kinds(self) -> list[Any]:
+        """What one value can be, with lists, unions and None taken off: [str] for list[str] | None."""
+        return _kinds(self.info.annotation)
+
+    @property
+    def choices(self) -> list[str]:
+        """The values of its enum or Literal, as text."""
+        every = (kind if is_enum(kind) else get_args(kind) for kind in self.kinds)
+        return [str(value_of(choice)) for choices in every for choice in choices if choice is not None]
+
+    @property
+    def has_docstring(self) -> bool:
+        """Whether the SDK sends its class's docstring in place of its description."""
+        return is_enum(self.info.annotation) or is_model(self.info.annotation)
+
+    @property
+    def is_list(self) -> bool:
+        return _is_list(self.info.annotation)
+
+    @property
+    def is_leaf(self) -> bool:
+        return not any(map(is_model, self.kinds))
+
+
+def _kinds(annotation: Any) -> list[Any]:
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin in (None, Literal, dict):
+        return [] if annotation in (NoneType, ...) else [dict if origin is dict else annotation]
+    return [kind for part in (inner[:1] if origin is Annotated else inner) for kind in _kinds(part)]
+
+
+def _is_list(annotation: Any) -> bool:
+    return get_origin(annotation) in (list, set, frozenset, tuple) or any(map(_is_list, get_args(annotation)))
 
 
 def slots(schema: type[BaseModel]) -> list[Slot]:
@@ -69,11 +106,23 @@ def find_slot(schema: type[BaseModel], field: str) -> Slot:
 
 def list_slot(schema: type[BaseModel]) -> Slot:
     """The plan's list of tasks, whatever it is called."""
-
-    def is_list(annotation: Any) -> bool:
-        return get_origin(annotation) is list or any(map(is_list, get_args(annotation)))
-
-    lists = [slot for slot in slots(schema) if is_list(slot.info.annotation)]
+    lists = [slot for slot in slots(schema) if slot.is_list]
     if not lists:
         raise InputError(say("lab.no_list", schema=schema.__name__))
-    return next((slot for slot in lists if any(map(is_model, classes_in(slot.info.annotation)))), lists[0])
+    return next((slot for slot in lists if not slot.is_leaf), lists[0])
+
+
+def has_shop_types(schema: type[BaseModel]) -> bool:
+    choices = {choice for slot in slots(schema) for choice in slot.choices}
+    return bool(computed(schema) or choices & {kind.value for kind in TaskType})
+
+
+def is_plan(schema: type[BaseModel]) -> bool:
+    """Whether it is shaped like `Plan`: a list of tasks that have a type. An invoice's line items are not."""
+    every = slots(schema)
+    lists = [slot.path for slot in every if slot.is_list and not slot.is_leaf and not slot.parent]
+    typed = [slot for slot in every if slot.parent in lists and (slot.choices or slot.name == "task_type")]
+    named = "tasks" in lists or any(slot.name == "task_type" for slot in typed)
+    return bool(
+        computed(schema) or named or (typed and (len(schema.model_fields) == 1 or has_shop_types(schema)))
+    )

@@ -4,12 +4,13 @@ The wording was chosen on the development half and confirmed once on the test ha
 """
 
 import json
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from ...planning.schema import PlanTask, TaskType
 from .edits import Variant
+from .outline import computed
 
 NEEDS: dict[str, dict[str, str]] = {
     "order_status": {"주문조회": "주문의 배송 상태를 확인한다"},
@@ -89,3 +90,13 @@ class Topics(BaseModel):
 
 _SHOWN = (f"문의: {text}\n{json.dumps({'topics': topics})}" for text, topics in _EXAMPLES.items())
 TUNED_PLANNER = Variant(Topics, system="\n".join([_MEANINGS, *_SHOWN]), prompt="문의: {question}")
+
+
+def is_tuned(schema: Any) -> bool:
+    """Whether it is `Topics`, or a copy that gives the same tasks. Only then can a saved one be had back."""
+
+    def tasks(cls: Any) -> list[Any]:
+        return [[task.task_type for task in cls(topics=[topic]).tasks] for topic in NEEDS]
+
+    same = schema.model_json_schema() == Topics.model_json_schema()
+    return bool(same and computed(schema) and tasks(schema) == tasks(Topics))

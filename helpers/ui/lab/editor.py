@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from pydantic import BaseModel
 
 from ...base.cards import Text
-from ...base.checks import classes_in, is_enum, is_model
+from ...base.checks import classes_in, is_model
 from ...base.errors import InputError
 from ...base.messages import language, say
 from ...lab.descriptions.ready import ready_experiments
@@ -48,7 +48,7 @@ class FieldOrder:
 
 class Editor:
     def __init__(self, base: Variant, changed: Callable[[], None]) -> None:
-        self._base, self._slots = base, slots(base.schema)
+        self.base, self._slots = base, slots(base.schema)
         empty = say("labui.no_description")
         self.descriptions = {s.path: text_box(s.description, s.path, placeholder=empty) for s in self._slots}
         self._enums = _enums(base.schema)
@@ -84,7 +84,7 @@ class Editor:
     def _place_for_reason(self) -> str:
         """Where `revise` would put the field, or "" if this schema has no place for one."""
         with suppress(InputError):
-            added = slots(revise(self._base.schema, reason=REASON))
+            added = slots(revise(self.base.schema, reason=REASON))
             return next(slot.path for slot in added if slot.path not in self.descriptions)
         return ""
 
@@ -107,7 +107,7 @@ class Editor:
         if self._reason_path:
             shape.append(row(say("labui.reason"), self.add_reason, self.reason, *_gloss(REASON)))
         with suppress(InputError):
-            list_slot(self._base.schema)
+            list_slot(self.base.schema)
             shape.append(row(say("labui.bounds"), self.add_bounds, self.bounds))
         asking = [
             row(say("labui.system"), self.system, *_gloss(self.system.value)),
@@ -126,7 +126,7 @@ class Editor:
     def fill_from(self, schema: type[BaseModel]) -> None:
         """Start again from A, with the descriptions and the order of `schema`, which has A's fields."""
         self.add_reason.value = self.add_bounds.value = False
-        self.system.value, self.prompt.value = self._base.system or "", self._base.prompt
+        self.system.value, self.prompt.value = self.base.system or "", self.base.prompt
         self.class_docs.value = all(a.owner.__doc__ is None for a in self._slots) or any(
             slot.owner.__doc__ for slot in slots(schema)
         )
@@ -140,7 +140,7 @@ class Editor:
     def variant(self) -> Variant:
         low, high = self.bounds.value
         schema = revise(
-            self._base.schema,
+            self.base.schema,
             descriptions={path: box.value for path, box in self.descriptions.items()},
             reason=self.reason.value if self.add_reason.value else None,
             bounds=(low, high) if self.add_bounds.value else None,
@@ -153,7 +153,7 @@ class Editor:
         for parent, paths in _fields(schema).items():
             if paths != self.orders[parent].paths:
                 schema = revise(schema, order=self.orders[parent].paths)
-        return Variant(schema, system=self.system.value or None, prompt=self.prompt.value, llm=self._base.llm)
+        return Variant(schema, system=self.system.value or None, prompt=self.prompt.value, llm=self.base.llm)
 
 
 def _gloss(text: str) -> list[Any]:
@@ -178,8 +178,11 @@ def _fields(schema: type[BaseModel]) -> dict[str, list[str]]:
 
 
 def _enums(schema: type[BaseModel]) -> dict[str, Any]:
-    """The enums whose docstrings can be edited: the only one, under "", or else each by its field's path."""
+    """The classes whose docstrings can be edited, by their field's path. A schema's only enum is under ""."""
     every = {cls for slot in slots(schema) for cls in classes_in(slot.info.annotation) if not is_model(cls)}
-    if len(every) == 1:
-        return {"": every.pop()}
-    return {slot.path: slot.info.annotation for slot in slots(schema) if is_enum(slot.info.annotation)}
+    found = {slot.path: slot.info.annotation for slot in slots(schema) if slot.has_docstring}
+    return (
+        {"": every.pop()} | {path: cls for path, cls in found.items() if is_model(cls)}
+        if len(every) == 1
+        else found
+    )

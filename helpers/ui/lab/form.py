@@ -13,12 +13,13 @@ from ...base.cards import Block, Card, Table, Text
 from ...base.errors import CourseError
 from ...base.messages import say
 from ...engines import LLM
-from ...lab.descriptions.comparison import compare
+from ...lab.descriptions.comparison import compare, usual_measure
 from ...lab.descriptions.measures import MEASURES, as_measure
 from ...lab.descriptions.plans import Plans
 from ...lab.descriptions.ready import Experiment, ready_experiments
 from ...lab.descriptions.saved import Saved
 from ...lab.files.inquiries import Inquiries, as_inquiries
+from ...lab.files.loading import load_inquiries
 from ...lab.trials.progress import Progress
 from ...lab.variants.edits import Variant, as_variant, revise
 from ...lab.variants.outline import slots
@@ -30,6 +31,7 @@ from .editor import Editor
 from .parts import button, copyable, heading, reveal, row, tick
 from .picker import Picker
 from .report import Report
+from .schema_box import SchemaBox
 from .shelf import Shelf
 
 _SAVED = object()  # in place of the settings, when the result on show is not the form's
@@ -37,23 +39,25 @@ Measure = str | Callable[..., Any]
 
 
 class Lab(Panel):
-    def __init__(self, llm: LLM | None, base: Variant, inquiries: Inquiries | None, measure: Measure) -> None:
+    def __init__(
+        self, llm: LLM | None, base: Variant, inquiries: Inquiries | None, measure: Measure, field: str | None
+    ) -> None:
         super().__init__(llm)
-        self._base = base
+        self._base, self._field = base, field
         self._lock = threading.RLock()  # a run ends on its own thread, perhaps in the middle of an edit
         self._running = self._filling = False
         self._ran: object = None  # the settings behind the result on show
-        self.editor, self.picker, self.report = (
-            Editor(base, self._refresh),
-            Picker(inquiries, self._refresh),
-            Report(),
-        )
-        self.shelf = Shelf(self._open, self._resume)
+        self._priced: LLM | None = None  # the engine that the cost on show is for
+        self.picker, self.report = Picker(inquiries, base.schema, self._refresh), Report()
+        self.shelf, self.schema_box = Shelf(self._open, self._resume), SchemaBox(self._use_schema)
+        self._editing = widgets.VBox()
         self._make_controls(measure)
+        self._start_from(base, base)
         self.children = [
             heading(say("labui.step_edit")),
+            self.schema_box.box,
             row(say("labui.start_from"), self.experiment, self.reset),
-            self.editor.box,
+            self._editing,
             self.diff,
             self.python,
             heading(say("labui.step_choose")),
@@ -78,13 +82,8 @@ class Lab(Panel):
         self._refresh()
 
     def _make_controls(self, measure: Measure) -> None:
-        self._ready = {}
-        for name, experiment in ready_experiments().items():
-            with suppress(CourseError):  # a user's schema may lack the field that it edits
-                self._ready[name] = (experiment, revise(self._base.schema, **experiment.edits))
-        questions = [(experiment.question, name) for name, (experiment, _) in self._ready.items()]
         self.experiment = widgets.Dropdown(
-            options=[(say("labui.own_edit"), ""), *questions],
+            options=[(say("labui.own_edit"), "")],
             tooltip=say("labui.start_from"),
             layout={"flex": "1 1 260px"},
         )
@@ -115,6 +114,29 @@ class Lab(Panel):
         self._view_count = 0
         self.observe(lambda views: None if views.new else self._stop(None), "_view_count")
 
+    def _start_from(self, a: Variant, b: Variant) -> None:
+        """Make `a` the baseline, and fill the form with `b`."""
+        with self._one_change():
+            self._base, self._ready = a, {}
+            for name, experiment in ready_experiments().items():
+                with suppress(CourseError):  # a user's schema may lack the field that it edits
+                    self._ready[name] = (experiment, revise(a.schema, **experiment.edits))
+            questions = [(experiment.question, name) for name, (experiment, _) in self._ready.items()]
+            self.experiment.options = [(say("labui.own_edit"), ""), *questions]
+            self.experiment.value = ""
+            self._edit(b)
+
+    def _edit(self, variant: Variant) -> None:
+        self.editor = Editor(variant, self._refresh)
+        self._editing.children = [self.editor.box]
+
+    def _use_schema(self, variant: Variant) -> None:
+        request_body(variant)  # one that the SDK refuses is refused here, and the form stays as it is
+        self._field = None
+        self._start_from(variant, variant)
+        self.picker.use(variant.schema)
+        self.measure.value = "correct"
+
     @property
     def variant(self) -> Variant:
         """B, as the form has it now."""
@@ -135,8 +157,12 @@ class Lab(Panel):
         self._refresh()
 
     def _load_experiment(self, _: object = None) -> None:
+        if self._filling:
+            return
         experiment, schema = self._ready.get(self.experiment.value, (None, self._base.schema))
         with self._one_change():
+            if self.editor.base is not self._base:
+                self._edit(self._base)
             self.editor.fill_from(schema)
             if experiment:
                 self.editor.box.selected_index = 1 if "order" in experiment.edits else 0
@@ -154,6 +180,8 @@ class Lab(Panel):
             "inquiries": self.picker.chosen,
             "measure": self.measure.value,
             "repeats": self.repeats.value,
+            "field": (self.picker.answers.field if self.picker.source.value == "file" else None)
+            or self._field,
         }
 
     def _refresh(self) -> None:
@@ -161,6 +189,7 @@ class Lab(Panel):
         if self._filling:
             return
         with self._lock:
+            self._priced = self.llm
             reveal(self.fresh, self.llm.answering.live)
             edited = self._show_edit()
             arguments = self._show_cost(edited) if edited else None
@@ -211,7 +240,12 @@ class Lab(Panel):
         return experiment if all(request_diff(a, b).same for a, b in pairs) else None
 
     def _run(self, _: object) -> None:
-        self._refresh()  # connect() may have been run since
+        priced = self._priced
+        self._refresh()
+        # connect() may have been run since. Nothing goes to a server that the card did not name.
+        if self.llm is not priced and self.llm.answering.live:
+            self.failure.value = Card("", [Text(say("labui.engine_changed"))], tone="warn").html()
+            return
         if self.run.disabled:
             return
         arguments, fresh, llm = self._arguments(self.variant), self.fresh.value, self.llm
@@ -233,7 +267,21 @@ class Lab(Panel):
         self._begin(lambda: self._show_saved(saved.result()))
 
     def _resume(self, saved: Saved) -> None:
-        self._begin(lambda: self._show_saved(saved.resume(self.llm, on_progress=self._show_progress)))
+        if not self._running:
+            self._restore(saved)
+            self._begin(lambda: self._show_saved(saved.resume(self.llm, on_progress=self._show_progress)))
+
+    def _restore(self, saved: Saved) -> None:
+        variants = [*saved.variants.values()]
+        # The form's own classes have validators, which saved ones lack.
+        a = self._base if request_diff(replace(self._base, llm=None), variants[0]).same else variants[0]
+        self._field = saved.field
+        self._start_from(a, replace(variants[-1], llm=a.llm))
+        with self._one_change():
+            self.picker.give(Inquiries(saved.inquiries))
+            self.repeats.max = max(self.repeats.max, saved.repeats)
+            self.measure.value, self.repeats.value = saved.measure or self.measure.value, saved.repeats
+            self.control.value, self.fresh.value = len(variants) > 2, False
 
     def _show_saved(self, result: Plans) -> None:
         self._ran = _SAVED
@@ -282,17 +330,19 @@ def _settings(arguments: dict[str, Any]) -> dict[str, Any]:
 def description_lab(
     llm: LLM | None = None,
     *,
-    schema: Schema = Plan,
+    schema: Schema | dict[str, Any] = Plan,
     system: str | None = SYSTEM,
     prompt: str = PROMPT,
     inquiries: Iterable[Any] | None = None,
-    measure: Measure = "instruction_length",
+    measure: Measure | None = None,
+    field: str | None = None,
 ) -> Lab:
     """Edit a copy of `schema`, see what would be sent, and compare the two. Nothing is sent before Run.
 
     The plain functions behind it are `revise`, `request_diff` and `compare`. The widget's `.variant` is the
     edited copy, and its `.result` is what `compare` returned.
     """
+    base, given = as_variant(schema, system, prompt), None if inquiries is None else as_inquiries(inquiries)
+    measure = usual_measure(base, given or load_inquiries()) if measure is None else measure
     as_measure(measure)  # refused here, not in a half-built form
-    given = None if inquiries is None else as_inquiries(inquiries)
-    return Lab(llm, as_variant(schema, system, prompt), given, measure)
+    return Lab(llm, base, given, measure, field)

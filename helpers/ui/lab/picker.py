@@ -4,27 +4,32 @@ from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
+from pydantic import BaseModel
 
 from ...base.cards import Block, Card, Folded, Text
 from ...base.errors import InputError
 from ...base.messages import say
 from ...lab.descriptions.ready import SIZE
 from ...lab.files.columns import Ambiguous, Choice
-from ...lab.files.inquiries import Inquiries, load_inquiries, read_inquiries
+from ...lab.files.inquiries import Inquiries
+from ...lab.files.loading import load_inquiries, read_inquiries
 from ..panel import error_card
+from .answers import AnswerColumns
 from .parts import reveal, row, upload_guard
 
 _MOST_AT_FIRST = 1000  # the cost is worked out again at every keystroke
 
 
 class Picker:
-    def __init__(self, given: Inquiries | None, changed: Callable[[], None]) -> None:
-        self._changed = changed
+    def __init__(self, given: Inquiries | None, schema: type[BaseModel], changed: Callable[[], None]) -> None:
+        self._changed, self._schema = changed, schema
+        self.answers = AnswerColumns(self._read)
+        self._columns: list[tuple[str, Choice]] | None = None  # those that `answers` offers
         every = load_inquiries()
         several = Inquiries([inquiry for inquiry in every if inquiry.kind == "multi"], every.source)
         self._sets = ({"given": given} if given else {}) | {"all": every, "several": several}
         self._file = ("", b"")
-        self._answers: dict[str, Choice] = {}  # the column= and sheet= chosen for that file
+        self._answers: dict[str, Any] = {}  # the column= and sheet= chosen for that file
         self._asking, self._reading = "", False
         self._problem: InputError | None = None  # why that file cannot be used yet
 
@@ -41,7 +46,9 @@ class Picker:
         self._question_row = row(say("labui.choose"), self.question)
         self.upload.add_class("haru-upload")
         choosing = row(say("labui.inquiries"), self.source, self.upload)
-        self.box = widgets.VBox([choosing, upload_guard(), self.preview, self._question_row])
+        self.box = widgets.VBox(
+            [choosing, upload_guard(), self.preview, self._question_row, self.answers.box]
+        )
 
         self._show()
         self.source.observe(self._switch, "value")
@@ -67,6 +74,21 @@ class Picker:
         if self.shipped:
             self.source.value = "several" if several_tasks else "all"
 
+    def give(self, inquiries: Inquiries) -> None:
+        self._sets = {"given": inquiries} | {
+            name: found for name, found in self._sets.items() if name != "given"
+        }
+        self.source.options = self._options()
+        self.source.value = "given"
+        self._show()
+        self.count.value = len(inquiries)
+
+    def use(self, schema: type[BaseModel]) -> None:
+        """Offer another schema's fields for the uploaded file."""
+        self._schema, self._columns = schema, None
+        if self.source.value == "file":
+            self._read()
+
     def _options(self) -> list[tuple[str, str]]:
         name = self._file[0]
         ready = [(say(f"labui.set_{k}", count=len(found), name=name), k) for k, found in self._sets.items()]
@@ -83,6 +105,7 @@ class Picker:
             self.count.value = min(len(found), _MOST_AT_FIRST if name in ("given", "file") else SIZE)
         self.preview.value = block.html()
         reveal(self._question_row, name == "file" and self._asking)
+        reveal(self.answers.box, name == "file" and len(self._columns or ()) > 1)
         self._show_share()
 
     def _show_share(self) -> None:
@@ -100,6 +123,7 @@ class Picker:
     def _uploaded(self, change: Any) -> None:
         if change.new:
             self._file, self._answers = (change.new[0]["name"], bytes(change.new[0]["content"])), {}
+            self._columns = None
             self.upload.value = ()  # so that the same file can be uploaded again, once it is corrected
             self._read()
 
@@ -113,9 +137,13 @@ class Picker:
         self._asking, self._problem, self._reading = "", None, True
         self._sets.pop("file", None)
         try:
-            self._sets["file"] = read_inquiries(data, name, **self._answers)
-            self.question.options = [("–", None), *self._sets["file"].columns]
+            columns = read_inquiries([(name, data)], **self._answers).columns
+            self.question.options = [("–", None), *columns]
             self.question.value, self._asking = None, "column"  # another can still be chosen
+            if columns != self._columns:
+                self._columns = columns
+                self.answers.offer(self._schema, columns if len(columns) > 1 else [])
+            self._sets["file"] = read_inquiries([(name, data)], **self._answers, **self.answers.options)
         except Ambiguous as error:
             self.question.options = [("–", None), *error.choices]
             self.question.value, self._asking, self._problem = None, error.option, error

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from ...base.cards import Card, Text
+from ...base.cards import Card, Folded, Text
 from ...base.errors import CourseError, InputError
 from ...base.messages import say
+from ...lab.descriptions.comparison import Comparison
 from ...lab.descriptions.plans import Plans
-from ...lab.descriptions.result import Comparison
 from ..panel import error_card
 from .parts import button, reveal, row
 
@@ -37,6 +37,8 @@ class Report:
         # A chart of the practice engine's plans would look like a finding.
         drawn = result.real and all(result.values(name) for name in result.variants)
         self.summary.value = result.card().html() + (result.chart().html() if drawn else "")
+        if result.failures() and (tables := result.tables()):
+            self.summary.value += Folded(say("labui.by_label"), tables).html()
         self._show_plans(result)
         reveal(self.box, True)
 
