@@ -131,7 +131,7 @@ def test_two_models_in_one_folder_must_be_told_apart(server, folder):
         (lambda text: text[:200], "Cannot read the recording"),
         (lambda text: "[]", "Cannot read the recording"),
         (lambda text: json.dumps(json.loads(text) | {"date": 2026}), "Cannot read the recording"),
-        (lambda text: json.dumps(json.loads(text) | {"version": 2}), "newer release"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 3}), "newer release"),
     ],
 )
 def test_a_damaged_file_spoils_only_its_own_request(server, folder, damage, words):

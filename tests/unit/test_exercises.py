@@ -51,7 +51,7 @@ WRONG = [
         "called_model",
     ),
     ("01b", '"재고는 볼 필요 없고, 주문만 찾아본다."', '""', "b_empty"),
-    ("01b", '["주문조회"]', '["재고확인", "주문조회"]', "b_read"),
+    ("01b", '["주문조회"]', '["주문조회", "재고확인"]', "b_read"),
     ("01b", '["주문조회"]', '["환불"]', "b_names"),
     ("02a", "task_type: TaskType", "task_type: str", "a_fence"),
     ("02a", 'Field(description="확인', 'Field("확인', "a_default"),

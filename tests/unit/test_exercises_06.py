@@ -2,8 +2,9 @@
 
 import pytest
 
-from helpers import CourseError, Plan, compare, reword
+from helpers import CourseError, Plan, compare, ready_experiments, recorded, reword
 from tests.support.lessons import attempt, run_lesson
+from tools.study import run_again
 
 INSTRUCTION = 'Field(description="확인할 내용을 세 단어로")'
 MEAN = "sum(counts) / len(counts) if counts else None"
@@ -31,15 +32,26 @@ MEAN = "sum(counts) / len(counts) if counts else None"
     ],
 )
 def test_a_wrong_answer_is_told_why(exercise, old, new, reason):
-    # The exercises need only the first cell, and replaying the recording for each case would be slow.
-    names = run_lesson("06", until="reword")
+    names = run_lesson("06", until="ex-06a", experiments=False)
+    exec("from pydantic import BaseModel, Field", names)
     assert attempt(exercise, old, new, names).reason == f"ex06.{reason}"
 
 
 @pytest.mark.slow
 def test_the_prose_and_the_manual_report_the_recording_as_it_is():
     names = run_lesson("06", until="chart")
-    found = [(round(c.difference, 2), c.found) for c in names["result"].contrasts]
-    assert found == [(0.13, True), (0.02, False)] and "39 of 63" in str(names["noise"].changed())
+    result, pairs = names["result"], names["pairs"]
+    assert [sum(result.values(name)) for name in result.variants] == [29, 54] and result.p_value < 0.001
+    assert (sum(a > b for a, b in pairs), sum(b > a for a, b in pairs)) == (10, 35)
+    faults = [
+        sum(bool(row[how]) for row in result.failures(v))
+        for how in ("extra", "missed")
+        for v in result.variants
+    ]
+    assert faults == [86, 50, 16, 31]
+    assert "28% under A, 15% under B" in ready_experiments()["english"].replay().verdict
+    assert "39 of 63" in str(run_again(recorded("study")).changed())
     with pytest.raises(CourseError, match="not in the recordings"):
-        compare({"A": Plan, "B": reword(Plan, "instruction", "mine")}, names["inquiries"], names["granite"])
+        compare(
+            {"A": Plan, "B": reword(Plan, "instruction", "mine")}, names["inquiries"], recorded("study_8b")
+        )

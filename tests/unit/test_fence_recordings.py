@@ -89,8 +89,8 @@ def test_the_command_records_and_resumes(server, tmp_path, monkeypatch):
         assert len(server.requests) == 16 and len(list(tmp_path.glob("*/*"))) == 2
 
 
-def test_the_lesson_makes_one_request_on_a_live_engine(server, monkeypatch):
+def test_the_lesson_makes_about_ten_requests_on_a_live_engine(server, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
     run_lesson("07")
-    assert len(server.requests) == 1 and "one request on" in LESSON
+    assert len(server.requests) == 9 and "about 10 requests on" in LESSON

@@ -69,8 +69,8 @@ def test_lesson_04s_worker_says_what_the_model_chose_and_joins_the_three_from_he
 
 
 def test_lesson_05s_loop_does_what_run_plan_does():
-    names = run_lesson("05", until="whole")
+    names = run_lesson("05", until="reply")
+    written_out = [exchange.request for exchange in names["llm"].exchanges]
     run = helpers.answer_inquiry(names["question"])
-    assert [(s.result, s.cost.tokens) for s in names["steps"]] == [
-        (s.result, s.cost.tokens) for s in run.steps
-    ]
+    assert [step.result for step in names["steps"]] == [step.result for step in run.steps]
+    assert [exchange.request for exchange in names["llm"].exchanges] == written_out * 2

@@ -14,8 +14,7 @@ from tests.support.lessons import cells_of, run_cell
 # Mutants that are still right answers: the text that was dropped or swapped.
 HARMLESS = {
     "01b": ["'주문조회'"],
-    "04a": ["-return '오늘은"],
-    "04b": ["-return ctx.shop", "-ctx.customer"],  # the worker that is given
+    "04e": ["-return ctx.shop", "-ctx.customer"],  # the worker that is given
     "07b": ["-r.text"],
     "07c": ["-number", "-'depends_on_previous'", "-task.instruction"],  # how a problem is described
     "11a": ["-1"],

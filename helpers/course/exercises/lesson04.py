@@ -122,7 +122,7 @@ def check_e(plan: Any, workers: Any) -> None:
         raise NotYet("ex04.e_fields")
     check_b(plan, workers)
     task = plan.model_validate({"tasks": [task_data("회원조회")]}).tasks[0]
-    if not hasattr(task, "instruction"):
+    if not (hasattr(task, "instruction") and hasattr(task, "depends_on_previous")):
         raise NotYet("ex04.e_fields")
 
 
@@ -171,6 +171,8 @@ def _choosing(value: Any, worker: Any, task: Any, ctx: Context) -> tuple[str, li
         result = call(worker, task, ctx)
     if len(requests) != 1:
         raise NotYet("ex04.f_calls", count=len(requests))
+    if requests[0].config.get("responseMimeType") != "application/json":
+        raise NotYet("ex03.a_mime")
     if not isinstance(result, str | WorkerResult):
         raise NotYet("ex04.f_text", kind=type(result).__name__)
     return (result if isinstance(result, str) else result.summary), offered
