@@ -62,7 +62,7 @@ def test_a_reader_finds_the_solutions_the_other_language_and_the_next_lesson(sit
         page = reader.page
         page.goto(f"{reader.url}/")
         page.locator("article").get_by_role("link", name="03 The Planner call").click()
-        assert "From a recording of granite" in page.locator(".output").nth(1).inner_text()
+        assert "From a recording of granite" in page.locator(".output").nth(0).inner_text()
         assert page.locator("body").get_attribute("data-md-color-scheme") == "slate"
         page.locator(".buttons").get_by_role("link", name="Solutions").click()
         page.get_by_text("✓ 03a").wait_for()

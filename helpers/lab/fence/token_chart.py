@@ -1,10 +1,8 @@
 """Drawing a TokenPicture: the reply as a row of boxes, and under it the model's wishes where it was blocked."""
 
-import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
@@ -14,33 +12,7 @@ from matplotlib.patches import Rectangle
 from ...base.cards import Chart
 from ...base.charts import BLUE, GREY, RED, chart
 from ...base.messages import say
-from .grammar import FRAGMENT
-
-Choice = tuple[str, float]  # a token, and the probability that the model gave it
-
-
-@dataclass(frozen=True)
-class Piece:
-    """One token, or the byte tokens that only make characters together."""
-
-    text: str
-    count: int  # of tokens
-    written: Choice  # the first of them
-    wishes: tuple[Choice, ...]  # the model's likeliest tokens there, best first
-    # "blocked": the first wish breaks the schema. "passed_over": a first wish was not taken, and the schema
-    # cannot be shown to be why. Servers also penalise repeats, so a difference alone proves nothing.
-    fate: Literal["wanted", "blocked", "passed_over"]
-
-
-def spelled(token: str) -> str:
-    """A token as it can be read: white space made visible, and lost bytes called what they are."""
-    visible = token.replace(" ", "·").replace("\n", "↵").replace("\t", "→")
-    return re.sub(f"{FRAGMENT}+", lambda _: say("tokens.fragment"), visible)
-
-
-def percent(chance: float) -> str:
-    return f"{chance:.0%}" if chance >= 0.01 else f"{chance:.1%}" if chance >= 0.001 else "<0.1%"
-
+from .pieces import Piece, percent, spelled
 
 # Everything is laid out in pixels, from the top left.
 _WIDTH, _MARGIN, _ROW, _BAR = 900, 14, 38, 22

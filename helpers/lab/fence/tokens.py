@@ -17,7 +17,7 @@ from ...engines.base import Call, Json
 from ...engines.dialect import response_schema
 from .arms import known_arm, send
 from .grammar import FRAGMENT, can_start
-from .token_chart import Choice, Piece, percent, spelled
+from .pieces import Choice, Piece, percent, spelled
 
 MAX_TOKENS = 64
 _TONES: dict[str, Tone] = {"wanted": "plain", "passed_over": "warn", "blocked": "bad"}
