@@ -120,6 +120,8 @@ def test_of_two_fields_that_fit_neither_is_guessed(server):
     [
         (model(topic=Topic), [*MAIL, ("hi", ["greeting"])], "greeting"),
         (Invoice, [("a", {"amount": "a lot"})], "a lot"),
+        (Invoice, [("a", {"amount": "1.200"})], "1.200"),
+        (model(price=float), [("a", {"price": "1.200"}), ("b", {"price": "3,50"})], "1.200"),
         (Invoice, [("a", {"due": "03/05/2026"})], "year first"),
         (Invoice, [("a", {"unit": "box|litre"})], "litre"),
         (Invoice, [("a", {"total": 3})], "no field total"),
@@ -156,6 +158,7 @@ def test_a_label_is_matched_however_it_is_spelt(typed, choice):
         ("3만 5천원", 35000, 30005),
         ("1억 2,500만", 125_000_000, 102_500),
         ("1.234,50 €", 1234.5, 1.2345),
+        ("1.25E+04", 12500, 1.25),
         (0.1 + 0.2, 0.3, 0.31),
         ("12,000원", "12000", "12001"),
         ("007", "007", "7"),

@@ -172,7 +172,8 @@ def check_expected(schema: type[BaseModel], marker: Marker, inquiries: Sequence[
         cells = [(inquiry.expected or {}).get(name) for inquiry in inquiries]
         found = [value for cell in cells for value in (values.as_list(cell) if several else [cell])]
         dated = set(slot.kinds) <= {date, datetime} or "'date" in str(slot.info.json_schema_extra)
-        if odd := [value for value in found if values.plain(value) and not _can_hold(slot, value, dated)]:
+        odd = [value for value in found if values.plain(value) and not _can_hold(slot, value, dated)]
+        if odd := odd + (values.unclear_numbers(found) if float in slot.kinds else []):
             why = "lab.bad_dates" if dated else "lab.bad_values"
             raise InputError(say(why, field=path, values=listed([*dict.fromkeys(map(str, odd))])))
 
@@ -181,7 +182,8 @@ def _can_hold(slot: Slot, value: Any, dated: bool) -> bool:
     if slot.choices:
         return any(values.same(value, choice) for choice in slot.choices)
     if set(slot.kinds) <= {int, float, Decimal}:
-        return values.as_number(value) is not None
+        number = values.as_number(value)
+        return number is not None and (slot.kinds != [int] or number == int(number))
     if slot.kinds == [bool]:
         return values.as_bool(value) is not None
     return values.as_date(value) is not None if dated else slot.is_leaf or isinstance(value, dict)

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
@@ -35,7 +35,7 @@ def as_number(value: Any) -> Decimal | None:
     if re.fullmatch(r"-?(\d{1,3}(\.\d{3})+,\d+|\d+,\d\d?)", text):
         text = text.replace(".", "").replace(",", ".")
     text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text)
-    if re.fullmatch(r"[-+]?\d*\.?\d+", text):
+    if re.fullmatch(r"[-+]?\d*\.?\d+(e[-+]?\d{1,3})?", text):
         return Decimal(text)
     if not re.fullmatch(r"((\d+(\.\d+)?)?[억만천백십])+\d*", text):
         return None
@@ -46,6 +46,12 @@ def as_number(value: Any) -> Decimal | None:
         else:
             group += Decimal(digits or len(unit)) * _KOREAN.get(unit, 1)
     return total + group
+
+
+def unclear_numbers(column: Sequence[Any]) -> list[Any]:
+    """1.200 may be twelve hundred, in a column that has a decimal comma."""
+    commas = any(re.search(r",\d\d?(?!\d)", plain(cell)) for cell in column)
+    return [cell for cell in column if commas and re.fullmatch(r"\D*\d{1,3}\.\d{3}\D*", plain(cell))]
 
 
 def as_date(value: Any) -> datetime | None:
