@@ -25,7 +25,7 @@ from ...base.runtime import IN_BROWSER, launch
 from ...engines import LLM
 from ...engines.base import Call, Exchange, Json
 from ...engines.replay.engine import ReplayMiss
-from ...engines.scope import Signal, current_scope, measure, scope
+from ...engines.scope import Signal, current_scope, measure, raise_if_stopped, scope
 from .progress import Cost, Progress, notebook_progress
 from .store import TrialStore
 from .trial import Batch, Result, Trial, judged_again, keys_of, outcome_of
@@ -115,6 +115,11 @@ class _Run:
             raise InputError(say("trials.twins"))
         self.live = [self.engines[llm].live for llm in self.llms]
         self.store = TrialStore(self.keys, shared, fresh) if any(self.live) else None
+        # A trial of one request holds its place only while that request is out. Meanwhile others are built or saved.
+        overlap = (
+            self.concurrency > 1 and all(self.live) and all(t.most_requests == 1 and t.shared for t in trials)
+        )
+        self.places = threading.Semaphore(self.concurrency) if overlap else None
         self.turn: Turn | None = None
         self.spent = self.round = 0
         self.stop: CourseError | None = None
@@ -193,7 +198,7 @@ class _Run:
     def work_through(self, max_requests: int | None, report: Callable[[], None]) -> None:
         waiting, running, failures = deque(self.waiting()), set[int](), 0
         ended: queue.SimpleQueue[Ended] = queue.SimpleQueue()
-        unstopped = time.monotonic()
+        unstopped, threads = time.monotonic(), self.concurrency * (2 if self.places else 1)
 
         def has_room() -> bool:
             held = sum(self.trials[i].most_requests for i in (*running, waiting[0]))
@@ -203,7 +208,7 @@ class _Run:
             unstopped = unstopped if self.button.is_set() else time.monotonic()
             if self.turn and self.turn.asked_to_stop:
                 self.halt.set()
-            while waiting and len(running) < self.concurrency and not self.halt.is_set() and has_room():
+            while waiting and len(running) < threads and not self.halt.is_set() and has_room():
                 running.add(index := waiting.popleft())
                 if self.turn:
                     self.turn.hold()
@@ -244,8 +249,20 @@ class _Run:
     def attempt(self, index: int, hand_in: Callable[[Ended], None]) -> None:
         trial, llm, raw = self.trials[index], self.llms[index], list[Json]()
 
+        held, outer = list[threading.Semaphore](), current_scope().before_send
+
+        def take_place() -> None:
+            if self.places and not held:
+                self.places.acquire()
+                held.append(self.places)
+                raise_if_stopped()
+            if outer:
+                outer()
+
         def keep(exchange: Exchange) -> None:
             if not exchange.error:
+                if held:
+                    held.pop().release()
                 raw.append(
                     {
                         "sample": current_scope().sample,
@@ -256,7 +273,10 @@ class _Run:
 
         result: Result | BaseException
         listeners = (*current_scope().listeners, keep)
-        with scope(sample=trial.sample, stop=self.halt, listeners=listeners), measure() as used:
+        with (
+            scope(sample=trial.sample, stop=self.halt, listeners=listeners, before_send=take_place),
+            measure() as used,
+        ):
             try:
                 result = replace(
                     outcome_of(trial),
@@ -274,6 +294,10 @@ class _Run:
                     self.store.save(self.keys[index], llm.engine, llm.model, vars(result))
             except BaseException as error:  # raised again on the caller's thread
                 result = error
+        if isinstance(result, StopError):  # before its place is free, or one more request would go out
+            self.end(result)
+        if held:
+            held.pop().release()
         if self.turn:
             self.turn.release()
         hand_in((index, result, used.requests))
