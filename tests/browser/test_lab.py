@@ -44,7 +44,7 @@ def test_edit_upload_run_stop_resume_export(tmp_path, server):
         def press(name):
             output.get_by_role("button", name=name).click()
 
-        output.locator("textarea").nth(2).fill("Say it at length")
+        output.locator("textarea:visible").nth(2).fill("Say it at length")
         expect(output).to_contain_text("tasks[].instruction.description")
         output.get_by_text("B as Python").click()
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
