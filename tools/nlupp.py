@@ -1,7 +1,7 @@
-"""Repeat the study on NLU++ hotels on the model that the settings name: python -m tools.nlupp FOLDER
+"""Run the study on NLU++ hotels on the model that the settings name: python -m tools.nlupp FOLDER
 
-FOLDER is nlupp/data in a copy of PolyAI-LDN/task-specific-datasets. docs/study.md has the design, which was
-fixed before any message was sent. The command resumes.
+FOLDER is nlupp/data in a copy of PolyAI-LDN/task-specific-datasets. docs/study.md has the design.
+The command resumes.
 """
 
 import argparse
