@@ -52,7 +52,7 @@ class Plans(Report):
     def failures(self, variant: str | None = None, *, limit: int | None = None) -> "Failures":
         """The plans that were wrong, with what was needed beside what came. By default, the last variant's."""
         name = self._known(variant)
-        wrong = [_failure(trial) for trial in self._answered[name].values() if self._passed(trial) is False]
+        wrong = [_failure(trial) for trial in self._of(name) if self._passed(trial) is False]
         title = say(self._worded("failures"), shown=len(wrong[:limit]), total=len(wrong))
         title = f"{name}: {title}" if len(self.variants) > 1 else title
         return Failures(wrong[:limit], self.source, len(wrong), name * (len(self.variants) > 1), title)

@@ -109,8 +109,9 @@ class Search:
         proposed = {}
         for part, result in zip(prompts, results, strict=True):
             said = " ".join(str(result.outcome).split()) if result.status == "ok" else ""
-            proposed[part] = self.censor(said) or candidate[part]
-            self.censored += len(self.censor(said)) < len(said.replace("`", ""))
+            kept = self.censor(said)
+            proposed[part] = kept or candidate[part]
+            self.censored += len(kept) < len(said.replace("`", ""))
         return proposed
 
     def _reflect(self, prompt: str) -> str:
