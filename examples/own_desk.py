@@ -1,35 +1,73 @@
-"""An IT help desk on the Planner pattern. It needs google-genai and pydantic, and nothing from the course.
+"""An IT help desk on the Planner pattern: the model chooses, and code writes. The people are made up.
 
+    pip install google-genai    # and openai, for any server but Gemini
     python own_desk.py E042 "I can't log in"
 
-Set GEMINI_API_KEY, or else DESK_URL and DESK_MODEL for a local server. The people and devices are made up.
-To make it yours, change the types, the prompts and the workers. The rest stays.
+Set GEMINI_API_KEY, or else DESK_URL and DESK_MODEL (and DESK_API_KEY, if that server wants one).
 """
 
 import enum
 import json
 import os
 import sys
-import urllib.request
-from collections.abc import Callable
-from types import SimpleNamespace
-from typing import Any
+from functools import cache
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from google import genai
-from google.genai import types
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 
+class Context(NamedTuple):
+    question: str
+    customer: str  # from the login, and never from a model
+    previous: list[str]  # what the earlier tasks found
+
+
+# ---- Your desk begins here: types, prompt, data and workers.
 class TaskType(enum.StrEnum):
-    """account: the employee cannot log in, is locked out, or asks about their password.
-    device: they ask which laptop is theirs, or about its warranty.
-    guide: they ask how to set up or use something, such as the VPN, Wi-Fi or a printer.
-    ticket: something is broken or lost, or they want something installed or ordered."""
+    """account: the employee cannot log in, is locked out, or asks when their password expires.
+    device: they ask which laptop is theirs, its asset number, or about its warranty.
+    guide: they ask how to set up or use something, such as the VPN, Wi-Fi, a printer or two-step sign-in.
+    ticket: something is broken, lost or stolen, or they want something installed or ordered."""
 
     ACCOUNT = "account"
     DEVICE = "device"
     GUIDE = "guide"
     TICKET = "ticket"
+
+
+SYSTEM = """You plan the work of a company's IT help desk. Make one task for each thing that the employee asks,
+and none for what they decline. Most messages need one task. Thanks, chat and matters outside IT need none."""
+EMPLOYEES = {
+    "E042": {"locked": True, "password": "2027-01-15", "laptop": "LT-0417", "warranty": "2027-03-31"},
+    "E043": {"locked": False, "password": "2027-02-28", "laptop": "LT-0522", "warranty": "2026-08-31"},
+}
+GUIDES = {"vpn": "KB-11", "wifi": "KB-12", "printer": "KB-13", "two_step_sign_in": "KB-14"}
+
+
+def worker_account(task: "Task", ctx: Context) -> str:
+    row = EMPLOYEES[ctx.customer]  # one row, so there is nothing for a model to choose
+    state = "잠겨 있습니다 (locked)" if row["locked"] else "정상입니다 (active)"
+    return f"계정이 {state}. 비밀번호 만료일 (password expires): {row['password']}"
+
+
+def worker_device(task: "Task", ctx: Context) -> str:
+    row = EMPLOYEES[ctx.customer]
+    return f"노트북 (laptop): {row['laptop']}. 보증 만료일 (warranty ends): {row['warranty']}"
+
+
+def worker_guide(task: "Task", ctx: Context) -> str:
+    page = choose("Which subject do they ask about?", [*GUIDES, "another_subject"], task, ctx)
+    return f"안내 문서 (guide): {GUIDES.get(page, '없음 (none)')}"
+
+
+def worker_ticket(task: "Task", ctx: Context) -> str:
+    kind = choose("What do they need?", ["repair", "report_lost", "install_software", "order_new"], task, ctx)
+    return f"담당자에게 전할 내용 (for the staff): {ctx.customer}, {kind}"  # your ticket system goes here
+
+
+WORKERS = {"account": worker_account, "device": worker_device, "guide": worker_guide, "ticket": worker_ticket}
+# ---- Your desk ends here. The rest can stay as it is.
 
 
 class Task(BaseModel):
@@ -38,103 +76,89 @@ class Task(BaseModel):
 
 
 class Plan(BaseModel):
-    tasks: list[Task] = Field(max_length=4, description="One task for each need. None for small talk.")
-
-
-SYSTEM = "You plan the work of a company's IT help desk. Add no task that was not asked for."
-PROMPT = "Employee's message: {question}"
-
-
-def worker_account(task: Any, ctx: Any) -> str:
-    locked = {"E042": True, "E043": False}[ctx.customer]
-    return "계정이 잠겨 있습니다 (locked)." if locked else "계정은 정상입니다 (active)."
-
-
-def worker_device(task: Any, ctx: Any) -> str:
-    laptop, warranty = {"E042": ("LT-0417", "2027-03-31"), "E043": ("LT-0522", "2026-08-31")}[ctx.customer]
-    return f"노트북 (laptop) {laptop}, 보증 (warranty) {warranty}."
-
-
-def worker_guide(task: Any, ctx: Any) -> str:
-    pages = {"vpn": "KB-11", "wi-fi": "KB-12", "와이파이": "KB-12", "print": "KB-13", "프린터": "KB-13"}
-    found = sorted({page for word, page in pages.items() if word in ctx.question.lower()})
-    return f"안내 문서 (guide): {', '.join(found or ['KB-01'])}."
-
-
-def worker_ticket(task: Any, ctx: Any) -> str:
-    return f"담당자에게 전할 내용 (for the staff): {ctx.customer}, {ctx.question}"
-
-
-WORKERS: dict[str, Callable[[Any, Any], str]] = {
-    "account": worker_account,
-    "device": worker_device,
-    "guide": worker_guide,
-    "ticket": worker_ticket,
-}
-
-
-def reply(question: str, steps: Any) -> str:
-    lines = [
-        step.summary if step.ok else f"확인하지 못했습니다 (failed): {step.task.task_type.value}"
-        for step in steps
-    ]
-    return "\n".join(dict.fromkeys(lines)) or "무엇을 도와드릴까요? (How can we help?)"
-
-
-def ask_gemini(prompt: str) -> str:
-    config = types.GenerateContentConfig(
-        system_instruction=SYSTEM, response_mime_type="application/json", response_schema=Plan
-    )
-    with genai.Client(http_options=types.HttpOptions(api_version="v1beta", timeout=60_000)) as client:
-        model = os.environ.get("DESK_MODEL", "gemini-3.5-flash-lite")
-        return client.models.generate_content(model=model, contents=prompt, config=config).text or ""
-
-
-def ask_local(prompt: str) -> str:
-    schema = Plan.model_json_schema()
-    # A local server enforces the schema and does not show it to the model, so the prompt has to.
-    system = f"{SYSTEM}\nReply with JSON that follows this schema:\n{json.dumps(schema, ensure_ascii=False)}"
-    body = {
-        "model": os.environ["DESK_MODEL"],
-        "temperature": 0,
-        "max_tokens": 500,
-        "messages": [{"role": "system", "content": system}, {"role": "user", "content": prompt}],
-        "response_format": {"type": "json_schema", "json_schema": {"name": "plan", "schema": schema}},
-    }
-    url, headers = f"{os.environ['DESK_URL']}/chat/completions", {"content-type": "application/json"}
-    with urllib.request.urlopen(
-        urllib.request.Request(url, json.dumps(body).encode(), headers), timeout=300
-    ) as r:
-        return str(json.load(r)["choices"][0]["message"]["content"])
+    tasks: list[Task] = Field(max_length=4, description="One task for each need. Empty if nothing is needed.")
 
 
 def plan_for(question: str) -> Plan:
-    ask = ask_local if os.environ.get("DESK_URL") else ask_gemini
-    return Plan.model_validate_json(ask(PROMPT.replace("{question}", question)))
+    return ask(Plan, SYSTEM, question)
+
+
+def choose(what: str, choices: list[str], task: Task, ctx: Context) -> str:
+    """A worker's query: the Planner's call again, with an enum made of the worker's own choices."""
+    query: Any = create_model("Query", choice=(Literal[*choices], Field(description=what)))
+    return str(ask(query, "Answer for this task alone.", f"{ctx.question}\nTask: {task.instruction}").choice)
 
 
 def answer(question: str, customer: str) -> str:
-    steps: list[SimpleNamespace] = []
+    lines: list[str] = []
     for task in plan_for(question).tasks:
-        ctx = SimpleNamespace(question=question, customer=customer, previous=list(steps))
         try:
-            steps.append(
-                SimpleNamespace(task=task, summary=WORKERS[task.task_type.value](task, ctx), ok=True)
-            )
-        except Exception as error:  # the other steps still count
-            print(f"{task.task_type.value}: {error!r}", file=sys.stderr)
-            steps.append(SimpleNamespace(task=task, summary=repr(error), ok=False))
-    return reply(question, steps)
+            lines.append(WORKERS[task.task_type](task, Context(question, customer, lines[:])))
+        except Exception as error:  # the other tasks still count
+            print(f"{task.task_type}: {error!r}", file=sys.stderr)
+            lines.append(f"확인하지 못했습니다 (failed): {task.task_type}")
+    return "\n".join(dict.fromkeys(lines)) or "무엇을 도와드릴까요? (How can we help?)"
 
 
-def main() -> None:
+URL, MODEL = os.environ.get("DESK_URL"), os.environ.get("DESK_MODEL") or "gemini-3.5-flash-lite"
+OPTIONS: dict[str, Any] = {"temperature": 0, "max_tokens": 500, "reasoning_effort": "none"}
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+class ServerError(Exception):
+    """The model could not be asked. A reply that does not fit the schema is a ValidationError instead."""
+
+
+def ask(schema: type[Schema], system: str, message: str) -> Schema:
+    try:
+        text = (ask_openai if URL else ask_gemini)(schema, system, message)
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}"
+        for name in ("GEMINI_API_KEY", "GOOGLE_API_KEY", "DESK_API_KEY"):  # a server may quote the key
+            reason = reason.replace(os.environ.get(name, "").strip() or name, name)
+        raise ServerError(reason) from None
+    return schema.model_validate_json(text)
+
+
+@cache
+def gemini() -> genai.Client:
+    retries: Any = {"attempts": 4, "initial_delay": 10, "http_status_codes": [429, 503]}
+    return genai.Client(http_options={"api_version": "v1beta", "timeout": 60_000, "retry_options": retries})
+
+
+def ask_gemini(schema: type[BaseModel], system: str, message: str) -> str:
+    config: Any = {"response_mime_type": "application/json", "response_schema": schema}
+    config["system_instruction"] = system
+    return gemini().models.generate_content(model=MODEL, contents=message, config=config).text or ""
+
+
+def ask_openai(schema: type[BaseModel], system: str, message: str) -> str:
+    import openai
+
+    strict = openai.pydantic_function_tool(schema)["function"]["parameters"]
+    # A local server enforces the schema but does not show it to the model, so the prompt has to.
+    system += f"\n\nReply with JSON that follows this JSON Schema:\n{json.dumps(strict, ensure_ascii=False)}"
+    key = os.environ.get("DESK_API_KEY") or "none"  # never OPENAI_API_KEY, which is not for this server
+    chat = openai.OpenAI(base_url=URL, api_key=key, timeout=300).chat.completions
+    messages: Any = [{"role": "system", "content": system}, {"role": "user", "content": message}]
+    shape: Any = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": strict}}
+    while True:
+        try:
+            reply = chat.create(model=MODEL, messages=messages, response_format=shape, **OPTIONS)
+            break
+        except openai.BadRequestError as error:  # servers differ: drop the option that this one names
+            if not [OPTIONS.pop(name) for name in [*OPTIONS] if name.split("_")[0] in str(error)]:
+                raise
+    if not reply.choices:
+        raise ValueError(f"No reply from the model: {reply.to_json(indent=None)}")
+    text: Any = reply.choices[0].message.content or ""
+    return text if isinstance(text, str) else "".join(part.get("text", "") for part in text)
+
+
+if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(f'Usage: python {sys.argv[0]} ID "message"')
     try:
         print(answer(sys.argv[2], sys.argv[1]))
-    except Exception as error:
-        sys.exit(f"No plan, so nothing was done. Check GEMINI_API_KEY, or DESK_URL and DESK_MODEL. {error!r}")
-
-
-if __name__ == "__main__":
-    main()
+    except (ServerError, ValueError) as error:
+        sys.exit(f"No plan, so nothing was done. {error}")

@@ -1,11 +1,12 @@
-"""Score the desk's Planner on a live model: pytest -s test_own_desk.py. It sends one request for each case.
+"""Fail when the Planner's accuracy drops: pytest -s test_own_desk.py. It sends one request for each case.
 
-The cases are model-written and model-labelled. Replace them with your own, and keep BAR just under your score.
+These cases are model-written and model-labelled. Replace them with your own, and set the BAR that you need.
 """
 
 from own_desk import plan_for
+from pydantic import ValidationError
 
-BAR = 0.5
+BAR = 0.8
 CASES = [
     ("I can't log in this morning", ["account"]),
     ("비밀번호를 다섯 번 틀렸더니 잠겼어요", ["account"]),
@@ -30,10 +31,21 @@ CASES = [
 ]
 
 
+def wrong_plans():
+    """A reply that is no plan is wrong. A server's failure is raised, since it says nothing of the Planner."""
+    wrong = []
+    for text, needed in CASES:
+        try:
+            got = sorted({task.task_type.value for task in plan_for(text).tasks})
+        except ValidationError:
+            got = ["(no plan)"]
+        if set(got) != set(needed):
+            wrong.append({"inquiry": text, "needed": sorted(needed), "got": got})
+    return wrong
+
+
 def test_most_plans_are_right():
-    plans = {text: {task.task_type.value for task in plan_for(text).tasks} for text, _ in CASES}
-    wrong = [
-        f"{text}: {sorted(plans[text])}, not {needed}" for text, needed in CASES if plans[text] != set(needed)
-    ]
-    print(f"{len(CASES) - len(wrong)}/{len(CASES)}", *wrong, sep="\n")
-    assert 1 - len(wrong) / len(CASES) >= BAR
+    wrong = wrong_plans()
+    right = len(CASES) - len(wrong)
+    print(f"{right}/{len(CASES)}", *wrong, sep="\n")
+    assert right / len(CASES) >= BAR

@@ -1,13 +1,26 @@
 """The code that lessons 12 to 14 write out, pressed harder than their cells press it."""
 
-import ast
 import json
+import re
+from html import escape
 
 import pytest
 
-from helpers import WORKERS, CourseError, Fact, Shop, answer_from, answer_inquiry, desk, run_plan, scripted
+from helpers import (
+    WORKERS,
+    CourseError,
+    Fact,
+    Shop,
+    answer_from,
+    answer_inquiry,
+    desk,
+    measure,
+    run_plan,
+    scripted,
+)
 from helpers.base.paths import COURSE
-from tests.support.lessons import cells_of, run_lesson
+from helpers.course.lessons.source import lessons, read
+from tests.support.lessons import run_cell, run_lesson
 
 
 def task(kind, instruction="확인"):
@@ -84,7 +97,9 @@ def test_a_retry_a_stale_proposal_and_a_parcel_that_left_change_nothing():
 
 
 def test_nothing_of_the_shop_reaches_another_domains_requests_or_screen():
-    names = run_lesson("14")
+    names = {"__name__": "__main__"}  # lesson 14 as it was released, where the desk is made of `helpers`
+    for cell in json.loads((COURSE / "tests/samples/notebook_cells_37a691e.json").read_bytes())["14"]:
+        run_cell(cell["code"], names)
     names["WORKERS"]["account"] = lambda task, ctx: answer_from([Fact("kb", "See KB-12.")], task, ctx)
     panel = desk(question=names["question"], **names["parts"])
     panel.send.click()
@@ -107,10 +122,46 @@ def test_the_shops_workers_refuse_a_stranger_before_any_request():
     assert llm.usage.requests == 0
 
 
-def test_lesson_14_writes_out_the_example():
-    def bodies(code):
-        found = [node for node in ast.parse(code).body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-        return {node.name: ast.unparse(node.body).replace(": list[SimpleNamespace]", "") for node in found}
+def test_a_ticket_that_was_not_filed_is_not_done():
+    names = run_lesson("12", until="again")
+    workers = names["workers"] | {"반품접수": names["worker_down"]}
+    steps, _, ending = names["replanning"](names["question"], workers=workers)
+    assert ([step.ok for step in steps], ending) == ([True, False], "step_failed")
 
-    example = bodies((COURSE / "examples" / "own_desk.py").read_text(encoding="utf-8"))
-    assert bodies("\n".join(cell.versions["code"] for cell in cells_of("14"))) == example
+
+@pytest.mark.slow
+def test_lesson_12_states_its_real_cost():
+    with measure() as cost:
+        run_lesson("12")
+    stated = int(re.search(r"(\d+) requests", read(lessons(["12"])[0])[0].versions["en"])[1])
+    assert cost.requests <= stated <= 1.1 * cost.requests
+
+
+def test_a_customer_sees_the_whole_address_as_text_and_can_decline():
+    names = run_lesson("13", until="log")
+    address = "<b>하루시</b> " + "아주 긴 길 " * 30
+    names["propose"](
+        names["db"], names["waiting"], "C001", names["AddressChange"](order_id="H1037", address=address)
+    )
+    change, buttons = names["ask_customer"](names["waiting"][-1]).children
+    yes, no, outcome = buttons.children
+    assert escape(address) in change.value
+    no.click()
+    assert (outcome.value, yes.disabled, len(names["waiting"])) == ("declined", True, 1)
+    assert names["db"].execute("SELECT sum(version) FROM orders").fetchone()[0] == 0
+    assert [row["outcome"] for row in names["db"].execute("SELECT * FROM log")] == ["declined"]
+
+
+@pytest.mark.parametrize(
+    ("order", "question", "outcome"),
+    [
+        ("H1034", "H1034", "not_found"),
+        ("H1031", "H1031", "already_shipped"),
+        ("H1037", "주소 변경", "not_in_inquiry"),
+    ],
+)
+def test_a_refused_change_has_no_tick(order, question, outcome):
+    names = run_lesson("13", until="widget")
+    names["plan"].tasks[0].change.order_id = order
+    step = run_plan(names["plan"], question, workers=names["workers"]).steps[0]
+    assert step.summary == outcome and str(step).startswith("✗")

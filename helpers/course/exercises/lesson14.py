@@ -4,12 +4,13 @@ import re
 from typing import Any
 
 from ...base.checks import is_enum, value_of
-from .kit import NotYet, tried
+from ...base.paths import COURSE
+from .kit import NotTried, NotYet, tried
 
 
-def _values(kinds: Any) -> list[str]:
+def _values(kinds: Any, mistake: str = "ex14.a_enum") -> list[str]:
     if not is_enum(kinds) or len(kinds) < 3 or not all(isinstance(kind.value, str) for kind in kinds):
-        raise NotYet("ex14.a_enum")
+        raise NotYet(mistake)
     return [kind.value for kind in kinds]
 
 
@@ -41,3 +42,26 @@ def check_b(kinds: Any, cases: Any) -> None:
         raise NotYet("ex14.b_unused", value=min(unused))
     if all(labels) or max(map(len, labels)) < 2:
         raise NotYet("ex14.b_easy")
+
+
+def _example(name: str) -> str:
+    return (COURSE / "examples" / name).read_text(encoding="utf-8")
+
+
+def check_c(desk: Any) -> None:
+    kinds, example = getattr(desk, "TaskType", None), _example("own_desk.py")
+    values = _values(kinds, "ex14.c_enum")
+    if set(values) == set(re.findall(r'(?m)^    [A-Z]+ = "(\w+)"$', example)):
+        raise NotTried
+    check_a(kinds)
+    if lacking := [value for value in values if not callable(desk.WORKERS.get(value))]:
+        raise NotYet("ex14.c_worker", value=lacking[0])
+    if desk.SYSTEM in example and "account" not in values:
+        raise NotYet("ex14.c_system")
+
+
+def check_d(desk: Any, tests: Any) -> None:
+    cases = getattr(tests, "CASES", None)
+    if cases and all(f'("{case[0]}",' in _example("test_own_desk.py") for case in cases):
+        raise NotTried
+    check_b(getattr(desk, "TaskType", None), cases)
