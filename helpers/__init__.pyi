@@ -7,7 +7,10 @@ from .course.exercises.checking import check as check
 from .course.exercises.checking import hint as hint
 from .course.exercises.checking import solution as solution
 from .course.exercises.record import progress as progress
+from .course.hand_in import hand_in as hand_in
 from .course.lessons.prose import load_prose_plans as load_prose_plans
+from .course.own_desk import open_desk as open_desk
+from .course.own_desk import run_alone as run_alone
 from .engines import ScriptedReply as ScriptedReply
 from .engines import connect as connect
 from .engines import scripted as scripted
@@ -53,5 +56,6 @@ from .planning.workers import worker_ticket as worker_ticket
 from .shop import Shop as Shop
 from .ui.desk import desk as desk
 from .ui.lab.form import description_lab as description_lab
+from .ui.quiz import quiz as quiz
 from .ui.show import show as show
 from .ui.timeline import timeline as timeline

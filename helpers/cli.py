@@ -42,6 +42,11 @@ def _parser() -> argparse.ArgumentParser:
 
     commands.add_parser("progress", help=words("progress"))
 
+    room = commands.add_parser("room", help=words("room"))
+    room.add_argument("file", type=Path, metavar="FILE")
+    room.add_argument("--out", type=Path, default=Path(), metavar="DIR", help=words("room_out"))
+    room.add_argument("--lang", choices=["en", "ko"], help=words("lang"))
+
     reset = commands.add_parser("reset", help=words("reset"))
     reset.add_argument("what", metavar="NN|shop", help=words("what"))
     reset.add_argument("--lang", choices=["en", "ko"], help=words("lang"))

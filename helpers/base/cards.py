@@ -46,6 +46,18 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Link:
+    label: str
+    target: str  # one of the course's own files, and never a user's text
+
+    def html(self) -> str:
+        return f'<div style="margin:6px 0"><a href="{escape(self.target)}">{_html(self.label)}</a></div>'
+
+    def text(self) -> str:
+        return f"{self.label}: {self.target}"
+
+
+@dataclass(frozen=True)
 class Table:
     headers: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -166,7 +178,7 @@ class Card(Displayable):
     __repr__ = text
 
 
-Block = Text | Code | Table | Chips | Folded | Chart | Card
+Block = Text | Code | Link | Table | Chips | Folded | Chart | Card
 
 
 def page(title: str, blocks: Sequence[Block]) -> str:

@@ -3,9 +3,22 @@
 import contextvars
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 
 IN_BROWSER: bool = sys.platform == "emscripten"
+
+
+@contextmanager
+def page_notice() -> Iterator[None]:
+    """In a browser, have the page say that Python is waiting. Python itself can show nothing until the wait ends."""
+    tell = getattr(import_module("js"), "haruWaiting", bool) if IN_BROWSER else bool
+    tell(True)
+    try:
+        yield
+    finally:
+        tell(False)
 
 
 def launch(job: Callable[[], None]) -> threading.Thread:

@@ -55,11 +55,19 @@ def _value(text: str) -> str:
 @lru_cache(maxsize=4)
 def _parse(raw: bytes) -> dict[str, str]:
     values: dict[str, str] = {}
-    text, encoding = decode(raw)
-    if not encoding:
+    if b"\0" not in raw[: raw.find(b"\n") + 2] and b"\n" in raw:
+        raw = raw.replace(b"\0", b"")  # PowerShell's >> appends UTF-16 to a file that began as UTF-8
+    try:
+        text, _ = decode(raw)
+    except UnicodeError:
         raise SetupError(
             f"Cannot read {env_file()} as text. Save it again as UTF-8. / UTF-8로 다시 저장해 주세요."
-        )
+        ) from None
+    except Exception as error:  # a half-installed chardet may raise anything
+        raise SetupError(
+            f"Cannot read {env_file()}, because the install is broken ({error}). Run `python run.py` to finish it."
+            " / `python run.py`를 실행해 설치를 마쳐 주세요."
+        ) from None
     for line in text.translate(_INVISIBLE).splitlines():
         if found := _LINE.fullmatch(line.strip()):
             name = found[1].upper()
@@ -73,7 +81,7 @@ def file_settings() -> dict[str, str]:
     try:
         return _parse(path.read_bytes()) if path else {}
     except OSError as error:
-        # Not from the catalogue: choosing a language would read this same file.
+        # These errors are in both languages, because the choice of language is in this same file.
         raise SetupError(
             f"Cannot read {path} ({error.strerror}). Check its permissions. / 파일의 권한을 확인하세요."
         ) from None

@@ -1,5 +1,6 @@
 """A learner's stored work: one versioned SQLite file for each kind, under HARU_HOME."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -28,4 +29,11 @@ def open_store(path: Path, *steps: str) -> Iterator[sqlite3.Connection]:
                 db.execute(f"PRAGMA user_version = {version:d}")
             yield db
     except (OSError, sqlite3.DatabaseError, JSONDecodeError) as error:
-        raise SetupError(say("core.store_unusable", path=path, detail=error)) from error
+        raise store_error(path, error) from error
+
+
+def store_error(path: Path, error: Exception) -> SetupError:
+    # SQLite reports some failed writes to a full disk as an I/O error.
+    full = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    full = full or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return SetupError(say("core.store_full" if full else "core.store_unusable", path=path, detail=error))

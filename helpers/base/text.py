@@ -1,11 +1,16 @@
 """A user's file as text."""
 
-_ENCODINGS = ["utf_8", "cp949", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+import re
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "cp949", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text and the name of its encoding, which is "" if it is in none that we read."""
-    from charset_normalizer import from_bytes  # late: the doctor has to start without it
+def decode(data: bytes, encoding: str | None = None, errors: str = "strict") -> tuple[str, str]:
+    """The text and the name of its encoding. Raises UnicodeError if it is not text in that one, or in any of ours."""
+    import chardet  # late, because the doctor has to start without it
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    return ("", "") if best is None else (str(best), best.encoding.upper().replace("_", "-"))
+    # ASCII words say nothing about the encoding, and many of them would outweigh one Korean word.
+    wide = b"\0" in data.rstrip(b"\0")
+    sample = data if wide else b" ".join([*re.findall(rb"[!-~]{0,3}[\x80-\xff][!-\xff]*", data), b""])
+    encoding = encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    return data.decode(encoding, errors), encoding.upper()

@@ -31,7 +31,7 @@ PACKAGES = {
     "pandas": "pandas",
     "openpyxl": "openpyxl",
     "numpy": "numpy",
-    "charset-normalizer": "charset_normalizer",
+    "chardet": "chardet",
     "lazy-loader": "lazy_loader",
     "gepa": "gepa",
 }
@@ -149,8 +149,7 @@ def run() -> int:
     # The names stay in English in both editions, so that an instructor can search thirty of these lines.
     verdict = f"FAILED {', '.join(problems)}" if problems else "OK"
     facts = [found[name] for name in ("python", "packages", "engine") if name in found]
-    with suppress(CourseError):  # choosing the language reads .env, which may be the problem
-        print("\n" + say("doctor.send"))
+    print("\n" + say("doctor.send"))
     print(_private(" | ".join([f"haru doctor: {verdict}", *facts, *list(problems.values())[:1]])))
     return 1 if problems else 0
 

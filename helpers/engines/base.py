@@ -1,5 +1,6 @@
 """What an engine is: something that answers Gemini-shaped requests with Gemini-shaped replies."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,10 @@ class Engine:
     def by_model(self, reply: Json) -> bool:
         """Whether a language model gave this reply."""
         return self.real
+
+    def temperature_used(self, model: str) -> float | None:
+        """The temperature to report. None if none was set, or if this model ignores or refuses it."""
+        return None if re.match(r"gemini-(3\.[5-9]|[4-9]|.*-latest)", model) else self.temperature
 
     def estimates_tokens(self, reply: Json) -> bool:
         return False

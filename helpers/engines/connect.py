@@ -45,7 +45,8 @@ def connect(
     name = (name or usual or plain("default", default)).lower()
     # HARU_MODEL was written for the engine that the settings choose. A local model means nothing to Gemini,
     # and neither means anything to a given folder.
-    foreign = recordings or (name, usual) == ("gemini", "local")
+    of_server = setting("HARU_BASE_URL") and not re.match("(models/)?gem(ini|ma)-", setting("HARU_MODEL"))
+    foreign = recordings or (name == "gemini" and (usual == "local" or of_server))
     model = plain("model", model or "") or ("" if foreign else plain("HARU_MODEL"))
     timeout, temperature = positive("HARU_TIMEOUT", timeout), temperature_setting(temperature)
     answering, model = _open(name, Options(model, api_key, base_url, recordings, timeout, temperature))

@@ -3,12 +3,20 @@
 import re
 from dataclasses import replace
 
-from ..base.errors import EngineError, QuotaError, SchemaError, SetupError
+from ..base.errors import EngineError, QuotaError, SetupError
 from ..base.messages import say
 from ..base.settings import setting
 from .base import Call, Json
 from .options import Options
-from .remote import RemoteEngine, common_fault, error_message, error_of, lasting_fault, seconds_in
+from .remote import (
+    RemoteEngine,
+    common_fault,
+    error_message,
+    error_of,
+    lasting_fault,
+    schema_fault,
+    seconds_in,
+)
 
 DEFAULT_MODEL = "gemini-3.5-flash-lite"
 DEFAULT_URL = "https://generativelanguage.googleapis.com"
@@ -39,16 +47,16 @@ class GeminiEngine(RemoteEngine):
             call = replace(call, body=call.body | {"generationConfig": config})
         reply = self.forward("POST", f"/v1beta/models/{call.model}:generateContent", call)
         # A gateway's own JSON would otherwise count, and be recorded, as an empty reply from the model.
-        if reply and not reply.keys() & _REPLY_FIELDS:
+        if reply.get("error") or (reply and not reply.keys() & _REPLY_FIELDS):
             detail = error_message(reply) or ", ".join(reply)[:80]
             raise EngineError(say("engine.not_a_reply", address=self.address, detail=detail))
         return reply
 
     def forward(self, method: str, path: str, call: Call) -> Json:
-        response = self.request(method, path, {"x-goog-api-key": self._key}, call.body or None, call.timeout)
+        response = self.request(method, path, {"x-goog-api-key": self.key}, call.body or None, call.timeout)
         body = self.read(response)
         if response.status_code != 200:
-            raise fault(response.status_code, body, call.model, response.headers.get("retry-after"))
+            raise fault(response.status_code, body, call, response.headers.get("retry-after"))
         return body
 
 
@@ -74,7 +82,7 @@ def gemini_key(given: str | None) -> tuple[str, tuple[str, ...]]:
     return next((key for key in found.values() if _usable(key)), ""), notes
 
 
-def fault(status: int, body: Json, model: str, retry_after: str | None = None) -> Exception:
+def fault(status: int, body: Json, call: Call, retry_after: str | None = None) -> Exception:
     if lasting := lasting_fault(status, body):
         return lasting
     message = error_message(body)
@@ -85,11 +93,11 @@ def fault(status: int, body: Json, model: str, retry_after: str | None = None) -
     if status == 403 or error_of(body).get("status") == "FAILED_PRECONDITION":
         return SetupError(say("engine.forbidden", detail=message))
     if status == 404:
-        return SetupError(say("engine.unknown_model", model=model, default=DEFAULT_MODEL))
-    if status == 400 and "schema" in message.lower():
-        return SchemaError(say("engine.schema_refused", detail=message))
+        return SetupError(say("engine.unknown_model", model=call.model, default=DEFAULT_MODEL))
+    if status == 400 and (about_schema := schema_fault(status, message, call)):
+        return about_schema
     # A daily quota may name a short delay too, so its id decides and not the delay.
     if status == 429 and any("PerDay" in str(item.get("violations")) for item in details):
-        return QuotaError(say("engine.quota_daily", model=model, detail=message))
+        return QuotaError(say("engine.quota_daily", model=call.model, detail=message))
     delay = next((item["retryDelay"] for item in details if "retryDelay" in item), retry_after)
     return common_fault(status, message, seconds_in(delay))

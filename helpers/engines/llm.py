@@ -41,7 +41,6 @@ class LLM(Displayable):
         self.engine = engine.name
         self.real = engine.real
         self.model = model
-        self.temperature = engine.temperature
         self.notes = notes
         self.transport = Transport(engine, Gate(rpm), recordings, resume)
         self.client = genai.Client(
@@ -58,6 +57,10 @@ class LLM(Displayable):
         )
 
         trace_origins(self.client)
+
+    @property
+    def temperature(self) -> float | None:
+        return self.transport.engine.temperature_used(self.model)
 
     @property
     def answering(self) -> Engine:
@@ -92,6 +95,8 @@ class LLM(Displayable):
 
     def card(self) -> Card:
         lines = [self.transport.engine.about(), *self.notes]
+        if self.temperature != self.transport.engine.temperature:
+            lines.append(say("engine.temperature_ignored"))
         if hidden := hidden_settings():
             lines.append(say("engine.hidden", names=", ".join(hidden)))
         title = say("engine.title", engine=self.engine, model=self.model)

@@ -72,12 +72,18 @@ class Gate:
         around, over = current_scope(), threading.Event()
 
         def watch() -> None:
-            if not over.wait(SLOW) and self._watching.acquire(blocking=False):
-                show = around.on_wait or _print_over
-                for seconds in itertools.count(round(SLOW)):
+            show, speaking = around.on_wait or _print_over, False
+            for seconds in itertools.count(round(SLOW)) if not over.wait(SLOW) else ():
+                if (
+                    around.stop and around.stop.is_set()
+                ):  # the request may hang on, and the next needs its notice
+                    break
+                speaking = speaking or self._watching.acquire(blocking=False)
+                if speaking:
                     show(_line("engine.wait_reply", seconds))
-                    if over.wait(1):
-                        break
+                if over.wait(1):
+                    break
+            if speaking:
                 show("")
                 self._watching.release()
 
@@ -123,7 +129,8 @@ class Gate:
 
 def _line(message: str, seconds: int) -> str:
     # ■ interrupts a cell, and does not reach the thread behind a widget.
-    return say(message, seconds=seconds, stop=say("engine.stop_button") if current_scope().on_wait else "■")
+    button = IN_BROWSER or current_scope().on_wait
+    return say(message, seconds=seconds, stop=say("engine.stop_button") if button else "■")
 
 
 def _in_notebook() -> bool:

@@ -7,23 +7,33 @@ import re
 import ssl
 import threading
 import weakref
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
 
-from ..base.errors import EngineError, QuotaError, Refused, SetupError
+from ..base.errors import EngineError, QuotaError, Refused, SchemaError, SetupError
 from ..base.messages import say
 from ..base.runtime import IN_BROWSER
-from .base import Engine, Json
+from .base import Call, Engine, Json
 from .patience import TryAgain
 
 _LONGEST_TIMEOUT = 86_400.0  # a socket refuses a huge one
 # For a client that makes no TLS connection. It trusts no server, and reads no setting that could be stale.
 NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+_LARGE_ENUM = (
+    40  # servers state no limit. Past this many values, size is the likeliest cause of a vague refusal
+)
+_ABOUT_A_FIELD = r"(?i)invalid (json.)?schema|propert|keyword|in context|\$ref|anyOf"
 # Faults that neither waiting nor another inquiry mends, whatever status they come with: the first that fits.
 _LASTING = [
+    (
+        r"spend(ing)?[_ ](cap|limit)|billing[_ ](hard[_ ])?limit|budget.{0,20}exceeded|key limit exceeded",
+        QuotaError,
+        "spending_cap",
+    ),
     (
         r"limit: 0(?![\d.]\d)|insufficient[_ ](quota|credit|balance)|credits? .{0,20}(depleted|too low)|no credit",
         QuotaError,
@@ -60,7 +70,11 @@ class RemoteEngine(Engine):
             raise SetupError(say("engine.bad_url")) from None
         if address.scheme not in ("http", "https") or not self.host:
             raise SetupError(say("engine.bad_url"))
-        self.base_url, self.timeout, self._key = base_url.rstrip("/"), timeout, key
+        self.base_url, self._query = (
+            base_url.partition("?")[0].rstrip("/"),
+            address.query,
+        )  # Azure's has a query
+        self.timeout, self.key = timeout, key
         # JSON may write any of the key's marks as an escape.
         marks = (c if c.isalnum() else rf"(?:\\*{re.escape(c)}|\\+u(?i:{ord(c):04x}))" for c in key)
         self._spelt, self.temperature = re.compile("".join(marks)), temperature
@@ -76,7 +90,7 @@ class RemoteEngine(Engine):
 
     def redact(self, text: str) -> str:
         # A short "key" is a dummy such as "ollama", and replacing it would garble ordinary words.
-        return self._spelt.sub("***", text) if len(self._key) >= 8 else text
+        return self._spelt.sub("***", text) if len(self.key) >= 8 else text
 
     def _http(self) -> httpx2.Client:
         with self._lock:  # made on first use: loading certificates would slow every notebook's first cell
@@ -109,7 +123,7 @@ class RemoteEngine(Engine):
         try:
             return self._http().request(
                 method,
-                (base_url or self.base_url) + path,
+                (base_url or self.base_url) + path + f"?{self._query}" * bool(self._query),
                 headers=headers | {"content-type": "application/json"},
                 content=content,
                 # A browser's fetch counts the whole wait for a reply as connecting.
@@ -130,7 +144,7 @@ class RemoteEngine(Engine):
         text = self.redact(response.text)
         try:
             body = json.loads(text)
-        except ValueError:
+        except (ValueError, RecursionError):
             body = None
         if isinstance(body, list) and body and response.status_code >= 400:
             body = body[0]  # Google's front end sometimes wraps an error in a list
@@ -163,6 +177,13 @@ def error_of(body: Json) -> Json:
 def error_message(body: Json) -> str:
     error = error_of(body)
     message = str(error.get("message") or error.get("detail") or "").strip()
+    if isinstance(more := error.get("metadata"), dict) and more.get(
+        "raw"
+    ):  # OpenRouter's provider's own words
+        raw = str(more["raw"])
+        with suppress(ValueError, AttributeError, RecursionError):
+            raw = error_message(json.loads(raw)) or raw
+        message += f": {raw}"
     limit = re.search(r"limit: \d+(, model: \S+)?", message)  # Google says this last
     return (
         f"{message[: min(limit.start(), 120)]}… {limit[0]}" if limit and limit.end() > 300 else message[:300]
@@ -186,10 +207,41 @@ def seconds_in(value: object) -> float | None:
     return seconds if math.isfinite(seconds) and seconds >= 0 else None
 
 
+def schema_fault(status: int, message: str, call: Call) -> Exception | None:
+    """The refusals that are about the schema, each with the advice that fits it."""
+    if status not in (400, 422, 500, 501):
+        return None
+    mode = r"(?i)response.?format|json.?schema|json mode|structured.output"
+    lacking = r"(?i)not (be )?(support|offer|availab|implement|enabled)|un(support|availab)|must be|should be"
+    if re.search(mode, message) and re.search(lacking, message) and not re.search(_ABOUT_A_FIELD, message):
+        return SchemaError(say("engine.no_schema_mode", detail=message))
+    count = _enum_values(call.config)
+    vague = (
+        count > _LARGE_ENUM
+        and status == 400
+        and re.search(r"(?i)argument|^(bad|invalid) request|^$", message)
+    )
+    if vague or re.search(
+        r"(?i)too many (states|enum)|enum values|schema.{0,40}too (large|complex|big)", message
+    ):
+        return SchemaError(say("engine.schema_too_large", detail=message, count=count))
+    if re.search(r"(?i)schema|grammar|response_format", message):
+        return SchemaError(say("engine.schema_refused", detail=message))
+    return None
+
+
+def _enum_values(node: Any) -> int:
+    if isinstance(node, dict):
+        return sum(
+            len(v) if k == "enum" and isinstance(v, list) else _enum_values(v) for k, v in node.items()
+        )
+    return sum(map(_enum_values, node)) if isinstance(node, list) else 0
+
+
 def common_fault(status: int, message: str, delay: float | None) -> Exception:
     """The faults that read the same on every server."""
     if status == 429:
         return TryAgain(QuotaError(say("engine.quota", detail=message)), delay)
-    if status in (408, 500, 502, 503, 504):
+    if status in (408, 500, 502, 503, 504, 529):
         return TryAgain(EngineError(say("engine.busy", status=status, detail=message)))
     return Refused(say("engine.refused", status=status, detail=message))

@@ -50,7 +50,7 @@ class ScriptedEngine(Engine):
             raise StopError(say("engine.script_over", count=len(self.calls)))
         reply = _as_reply(line(call.body) if callable(line) else line)
         if reply.status != 200:
-            error = fault(reply.status, reply.body or {"error": {"message": reply.text}}, call.model)
+            error = fault(reply.status, reply.body or {"error": {"message": reply.text}}, call)
             raise error.error if isinstance(error, TryAgain) else error  # waiting cannot mend a script
         if reply.body is not None:
             return reply.body

@@ -12,7 +12,7 @@ import httpx2
 
 from ..base.errors import CourseError
 from ..base.messages import say
-from ..base.runtime import IN_BROWSER
+from ..base.runtime import IN_BROWSER, page_notice
 from .base import Call, Engine, Exchange, Json
 from .patience import Gate
 from .replay.recordings import Recordings
@@ -101,7 +101,8 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
     def _live(self, engine: Engine, call: Call, send: Callable[[], Json]) -> Json:
         def ask() -> Json:
-            reply = self.gate.attempt(send)
+            with page_notice():
+                reply = self.gate.attempt(send)
             if self.recordings:
                 self.recordings.save(call, reply, engine)
             return reply

@@ -1,7 +1,9 @@
 """`show`: one way to look at anything in the course."""
 
+import inspect
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +11,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 from pydantic import BaseModel
 
-from ..base.cards import Card, Chart, Displayable, Text
+from ..base.cards import Card, Chart, Code, Displayable, Text
 from ..planning.views import json_block, plan_card, rows_table
 
 # For an encoding that lacks them, such as that of a pipe on Korean Windows.
@@ -17,7 +19,7 @@ _PLAINER = str.maketrans({"✓": "[ok]", "✗": "[x]", "⚠": "[!]", "≈": "~",
 
 
 def show(value: Any, title: str = "", *, source: str = "") -> None:
-    """Display a plan, a run, a list of dicts (as a table) or JSON. Outside a notebook, print it."""
+    """Display a plan, a run, a list of dicts (as a table), JSON, or a function's source. Outside a notebook, print it."""
     card = as_card(value, title)
     if source:  # said once, and not again by each card inside
         inner = [
@@ -37,6 +39,10 @@ def as_card(value: Any, title: str = "") -> Card:
         return replace(value.card(), title=title) if title else value.card()
     if isinstance(chart := getattr(value, "picture", value), Chart):
         return Card(title, [chart])
+    parts = value if isinstance(value, list | tuple) and value else [value]
+    if all(inspect.isclass(part) or inspect.isfunction(part) for part in parts):
+        with suppress(OSError, TypeError):  # a class that was typed in a cell has no file
+            return Card(title, [Code("\n\n".join(map(inspect.getsource, parts)).rstrip())])
     if isinstance(value, BaseModel):
         return plan_card(value, title)
     if isinstance(value, list | tuple) and value and all(isinstance(row, Mapping) for row in value):

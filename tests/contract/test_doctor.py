@@ -76,9 +76,15 @@ def test_it_checks_every_dependency():
     assert {re.split("[<>=]", name)[0] for name in project["dependencies"]} <= {*doctor.PACKAGES}
 
 
-def test_it_runs_with_no_package_installed():
-    code = "from helpers.commands.doctor import run; raise SystemExit(run())"
-    done = subprocess.run([sys.executable, "-S", "-c", code], cwd=ROOT, capture_output=True, text=True)
+@pytest.mark.parametrize(
+    "settings", [None, b"HARU_LANG=en", "# 설정\nGEMINI_API_KEY=x".encode("cp949"), b"\x81\0\xff"]
+)
+def test_it_runs_with_no_package_installed(settings, tmp_path, monkeypatch):
+    monkeypatch.delenv("HARU_LANG")
+    if settings:
+        (tmp_path / ".env").write_bytes(settings)
+    code = "from helpers.cli import main; raise SystemExit(main(['doctor']))"
+    done = subprocess.run([sys.executable, "-S", "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert re.match("haru doctor: FAILED packages.*google-genai.*run.py", done.stdout.splitlines()[-1])
 

@@ -175,3 +175,10 @@ def test_the_last_connect_is_the_default_and_a_script_does_not_replace_it():
     assert current() is llm
     with pytest.raises(InputError, match="this is a str"):
         current("C001")
+
+
+def test_a_short_korean_windows_file(env):
+    env.write_bytes(
+        "# 언어\nHARU_BASE_URL=http://localhost:11434/v1\nHARU_RECORDINGS=D:\\녹음\n".encode("cp949")
+    )
+    assert setting("HARU_RECORDINGS") == "D:\\녹음"

@@ -268,3 +268,27 @@ def test_a_users_card_warns_of_sending_and_keeps_text_as_text(load):
     mine = load("a.txt", "<b>안 와요</b>")
     assert not mine.shipped and "provider" in str(mine)
     assert "&lt;b&gt;" in mine._repr_mimebundle_()["text/html"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "encoding"),
+    [
+        (["It’s broken", "I’d like a refund"], "cp1252"),
+        (["ordered a kettle 2 weeks ago still nothing", "취소"], "cp949"),
+        (["I ordered a kettle two weeks ago and still nothing 환불"], "cp949"),
+        (["반품할게요"], "cp949"),
+        (["café crème", "5 × 3"], "utf-8"),
+        (["café crème", "5 × 3"], "cp1252"),
+        ([*(f"where is order {n}" for n in range(12_000)), "환불"], "cp949"),
+    ],
+)
+def test_a_short_or_mostly_english_file_is_read_rightly_unasked(load, lines, encoding):
+    assert texts(load("a.csv", "\r\n".join(["text", *lines, ""]).encode(encoding))) == lines
+
+
+def test_encoding_overrides_the_guess(tmp_path):
+    (tmp_path / "a.csv").write_bytes("text\n注文をキャンセル".encode("shift_jis"))
+    assert texts(load_inquiries(tmp_path / "a.csv", encoding="shift_jis")) == ["注文をキャンセル"]
+    for wrong in ("utf-8", "no such"):
+        with pytest.raises(CourseError, match=f"encoding='{wrong}'"):
+            load_inquiries(tmp_path / "a.csv", encoding=wrong)

@@ -1,17 +1,20 @@
 """The catalogue of everything a learner reads. `say("engine.bad_key")` is [bad_key] in engine.toml."""
 
 import tomllib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from ..errors import SetupError
+from ..runtime import IN_BROWSER
 from ..settings import setting
 
 
 def language() -> str:
     """HARU_LANG if set; otherwise Korean inside the Korean edition's folder, so both share their code."""
-    named = setting("HARU_LANG").lower()
-    if named:
-        return "ko" if named.startswith("ko") else "en"
+    with suppress(SetupError):  # an unreadable .env must not stop other errors from being worded
+        if named := setting("HARU_LANG").lower():
+            return "ko" if named.startswith("ko") else "en"
     here = Path.cwd().parts
     return "ko" if here[-1:] == ("ko",) or here[-2:] == ("ko", "solutions") else "en"
 
@@ -23,4 +26,6 @@ def catalogue(area: str) -> dict[str, dict[str, str]]:
 
 def say(key: str, /, *, in_language: str = "", **values: object) -> str:
     area, name = key.split(".", 1)
+    if IN_BROWSER and f"{name}_in_browser" in catalogue(area):  # where there is no .env and no terminal
+        name += "_in_browser"
     return catalogue(area)[name][in_language or language()].format(**values)

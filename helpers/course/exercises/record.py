@@ -16,7 +16,7 @@ _TABLE = (
     "CREATE TABLE progress (exercise TEXT PRIMARY KEY, passed INTEGER NOT NULL, checked_at TEXT NOT NULL)"
 )
 # Only older notebooks have these. Their cells are in lessons/replaced.md.
-REPLACED = ("04a", "04b", "04c", "04d", "05b")
+REPLACED = ("04a", "04b", "04c", "04d", "05b", "14a", "14b")
 
 
 def exercise_ids() -> list[str]:
@@ -39,12 +39,16 @@ def remember(exercise: str, passed: bool) -> None:
         )
 
 
+def results() -> dict[str, bool]:
+    """Whether each exercise that was tried is passed, in the order in which they were last checked."""
+    with _store() as db:
+        rows = db.execute("SELECT exercise, passed FROM progress ORDER BY checked_at, exercise")
+        return {row["exercise"]: bool(row["passed"]) for row in rows}
+
+
 def progress() -> Card:
     """The exercises passed so far, in every lesson."""
-    with _store() as db:
-        marks = {
-            row["exercise"]: "✓" if row["passed"] else "✗" for row in db.execute("SELECT * FROM progress")
-        }
+    marks = {name: "✓" if passed else "✗" for name, passed in results().items()}
     ids = [name for name in exercise_ids() if name in marks or name not in REPLACED]
     rows = [
         [lesson, "   ".join(f"{marks.get(name, '○')} {name}" for name in names)]

@@ -14,6 +14,10 @@ def _no_effort(chat: Json) -> Json:
     return {name: value for name, value in chat.items() if name != "reasoning_effort"}
 
 
+def no_temperature(chat: Json) -> Json:
+    return {name: value for name, value in chat.items() if name != "temperature"}
+
+
 def _completion_tokens(chat: Json) -> Json:
     return {"max_completion_tokens" if name == "max_tokens" else name: value for name, value in chat.items()}
 
@@ -48,6 +52,7 @@ def _closed(schema: Any) -> Any:
 # In the order in which they are applied.
 _QUIRKS: dict[str, Quirk] = {
     "reasoning|think": _no_effort,
+    "temperature.*(not support|unsupport|deprecated|only the default)|(no|unsupported|support).{0,20}temperature": no_temperature,
     "max_completion_tokens": _completion_tokens,
     "invalid schema|anyOf|additionalProperties|'required'|strict": _strict_schema,
 }

@@ -25,6 +25,7 @@ _RENAMED = {
     "logprobs": "top_logprobs",
 }
 _FINISH = {"length": "MAX_TOKENS", "content_filter": "SAFETY"}
+_SERVER_FAILED = ("error", "abort", "aborted", "cancelled", "insufficient_system_resource")
 # Some templates open the tag in the prompt, and a reply that is cut off never closes it.
 _THINKING = re.compile(r'\s*(?:<think>(.*?)(?:</think>|\Z)|(?![{\["])(.*?)</think>)\s*', re.DOTALL)
 
@@ -93,9 +94,12 @@ def _message(content: Json) -> Json:
 
 
 def from_chat(reply: Json, call: Call, wrapped: bool = False) -> Json:
-    choice = (reply.get("choices") or [{}])[0]
-    if choice.get("finish_reason") == "error" or choice.get("error"):
-        raise EngineError(say("engine.failed_midway", detail=error_message(choice) or "finish_reason: error"))
+    choice = reply["choices"][0]
+    ending = choice.get("finish_reason")
+    if ending in _SERVER_FAILED or choice.get("error") or not (choice.get("message") or ending in _FINISH):
+        raise EngineError(
+            say("engine.failed_midway", detail=error_message(choice) or f"finish_reason: {ending}")
+        )
     message = choice.get("message") or {}
     text = message.get("content") or ""
     if isinstance(text, list):  # some servers answer in parts
@@ -104,7 +108,7 @@ def from_chat(reply: Json, call: Call, wrapped: bool = False) -> Json:
     if tagged := _THINKING.match(text):
         thought, text = tagged[1] or tagged[2] or thought, text[tagged.end() :]
     structured = call.config.get("responseMimeType") == "application/json" or tool_schema.offered(call)
-    if structured and not text.strip() and choice.get("finish_reason") == "stop" and _json(thought):
+    if structured and not text.strip() and ending == "stop" and _json(thought):
         thought, text = "", thought  # LM Studio holds the thinking to the schema, and the answer never comes
     if wrapped and WRAPPER in (whole := _json(text)):
         text = json.dumps(whole[WRAPPER], ensure_ascii=False)
@@ -114,7 +118,7 @@ def from_chat(reply: Json, call: Call, wrapped: bool = False) -> Json:
         parts.append({"text": thought, "thought": True})
     if text:
         parts.append(tool_schema.as_part(text) if tool_schema.offered(call) else {"text": text})
-    finish = "SAFETY" if message.get("refusal") else _FINISH.get(choice.get("finish_reason") or "", "STOP")
+    finish = "SAFETY" if message.get("refusal") else _FINISH.get(ending or "", "STOP")
     if finish == "STOP" and tool_schema.breaks_the_rules(call, parts):
         parts, finish = [{"text": text}], "MALFORMED_FUNCTION_CALL"
     body = reply_body(parts, reply.get("model") or call.model, finish)

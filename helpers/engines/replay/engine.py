@@ -36,7 +36,8 @@ class ReplayEngine(Engine):
         if model not in self._dates and (model or len(self._dates) > 1):
             raise SetupError(say("engine.recorded_models", models=", ".join(sorted(self._dates))))
         self.model = model or next(iter(self._dates))
-        used = {entry.get("temperature") for entry in self._entries if entry["model"] == self.model}
+        own = [entry for entry in self._entries if entry["model"] == self.model]
+        used = {entry.get("temperature") if entry.get("temperature_used", True) else None for entry in own}
         self.temperature = used.pop() if len(used) == 1 else None
         self._served: Counter[str] = Counter()
         self._lock = threading.Lock()

@@ -10,6 +10,7 @@ Every other entry is still written as version 1, which earlier releases can read
 
 import gzip
 import hashlib
+import io
 import json
 import threading
 import time
@@ -21,6 +22,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ...base.errors import SetupError
 from ...base.messages import say
@@ -31,6 +33,8 @@ from ..scope import current_scope
 FORMAT = "haru-recording"
 VERSION = 2
 PACK = "replies.jsonl.gz"
+MAX_BYTES = 100 * 2**20  # unpacked. The largest recording that comes with the course is a fraction of this
+MAX_DEPTH = 100
 _FIELDS = {"model": str, "date": str, "response": dict}
 
 
@@ -52,14 +56,34 @@ def _without_request(entry: Json) -> Json:
 
 def load(path: Path) -> Json:
     with _reading(path):
-        return _checked(json.loads(path.read_text(encoding="utf-8-sig")), path)
+        return _checked(json.loads(_read(path, open)), path)
+
+
+def _read(path: Path, opener: Callable[..., Any]) -> bytes:
+    with opener(path, "rb") as file:
+        data: bytes = file.read(
+            MAX_BYTES + 1 if opener is gzip.open else min(path.stat().st_size, MAX_BYTES + 1)
+        )
+    if len(data) > MAX_BYTES:
+        raise SetupError(say("engine.recording_too_large", path=path, limit=MAX_BYTES >> 20))
+    return data
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [v for v in level if isinstance(v, dict | list)]:
+        depth, level = (
+            depth + 1,
+            [inner for v in level for inner in (v.values() if isinstance(v, dict) else v)],
+        )
+    return depth
 
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
+    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, RecursionError) as error:
         raise SetupError(say("engine.recording_damaged", path=path, detail=error)) from None
 
 
@@ -69,6 +93,8 @@ def _checked(entry: Json, path: Path) -> Json:
     fields = _FIELDS | ({"request_digest": str} if entry["version"] == 2 else {"request": dict})
     if entry["format"] != FORMAT or not all(isinstance(entry[name], kind) for name, kind in fields.items()):
         raise ValueError("not a recording")
+    if _depth(entry) > MAX_DEPTH:
+        raise ValueError(f"nested more than {MAX_DEPTH} deep")
     return entry
 
 
@@ -87,7 +113,7 @@ class Recordings:
         found: dict[str, list[Json]] = {}
         if (path := self.folder / PACK).exists():
             with _reading(path):
-                for line in gzip.decompress(path.read_bytes()).splitlines():
+                for line in io.BytesIO(_read(path, gzip.open)):
                     entry = _checked(json.loads(line), path)
                     found.setdefault(_key(entry), []).append(entry)
         return found
@@ -144,6 +170,11 @@ class Recordings:
             "engine": engine.name,
             "model": call.model,
             **({} if engine.temperature is None else {"temperature": engine.temperature}),
+            **(
+                {"temperature_used": False}
+                if engine.temperature != engine.temperature_used(call.model)
+                else {}
+            ),
             "date": date or datetime.now(UTC).isoformat(timespec="seconds"),
             "sample": sample,
             "request": call.body,

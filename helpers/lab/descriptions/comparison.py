@@ -25,6 +25,7 @@ from .design import Design, Scored
 from .marking import value_at
 from .measures import as_measure, tasks_of
 from .plans import Plans
+from .shares import Share
 from .verdict import verdict_of
 
 
@@ -36,6 +37,7 @@ def compare(
     measure: str | Callable[..., Any] | None = None,
     field: str | None = None,
     repeats: int = 1,
+    seat: tuple[int, int] | None = None,
     system: str | None = SYSTEM,
     prompt: str = PROMPT,
     concurrency: int | None = None,
@@ -50,6 +52,7 @@ def compare(
     `measure` is a built-in's name, or a function of a plan, or of a plan and its inquiry, that returns a number or None.
     By default it is `instruction_length` for a plan, and `correct` for any other schema with labels.
     A live model's trials are saved as they end: the same call resumes, and costs nothing once finished.
+    `seat=(7, 30)` runs the seventh of thirty shares of the inquiries, for `hand_in`.
     `fresh=True` takes new samples. `dry_run=True` returns the cost and sends nothing.
     """
     if (
@@ -61,7 +64,8 @@ def compare(
     chosen = {name: as_variant(value, system, prompt) for name, value in variants.items()}
     given = as_inquiries(inquiries)
     how = as_measure(usual_measure([*chosen.values()][0], given) if measure is None else measure)
-    return Design.of(chosen, given, current(llm), how, repeats, field).run(
+    design = Design.of(chosen, given, current(llm), how, repeats, field)
+    return (design if seat is None else design.for_seat(seat)).run(
         Comparison,
         concurrency=concurrency,
         max_requests=max_requests,
@@ -102,8 +106,41 @@ class Comparison(Plans):
     def verdict(self) -> str:
         if not self.real:
             return say(self._engine.no_verdict)
-        words = verdict_of(self.contrasts, self._answered, self.measure.name, self.scale)
+        words = verdict_of(self.contrasts, self._scores, self.measure.name, self.scale, self._answered)
         return words if self.complete else f"{say('verdict.unfinished')} {words}"
+
+    def share(self) -> Share:
+        """What a seat hands in: scores by each inquiry's position, and no text."""
+        design = self._design
+        if not design.seat:
+            raise InputError(say("room.no_seat"))
+        versions = {trial.result.model_version for trial in self._trials} - {""}
+        models = [
+            llm.model + ("" if llm.temperature is None else f" t={llm.temperature:g}")
+            for llm in design.llms.values()
+        ]
+        scores = {
+            design.seat.positions[text]: [
+                [by_text[text][n] for n in range(1, design.repeats + 1)] for by_text in self._scores.values()
+            ]
+            for text in design.inquiries
+            if all(len(by_text.get(text, ())) == design.repeats for by_text in self._scores.values())
+        }
+        return Share(
+            design.seat.number,
+            design.seat.seats,
+            len(design.seat.positions),
+            design.seat.experiment,
+            self._engine.name if self.real else "",
+            ", ".join(
+                dict.fromkeys([*models, *sorted(versions - {llm.model for llm in design.llms.values()})])
+            ),
+            [*self.variants],
+            [name for name, diff in self.diffs.items() if diff.same],
+            self.measure.name,
+            self.scale.rate,
+            [*scores.items()],
+        )
 
     def interval(self, variant: str) -> tuple[float, float] | None:
         """A 95% interval for this variant's mean."""

@@ -22,6 +22,7 @@ from ...planning.request import PROMPT, SYSTEM
 from ..files.columns import listed
 from ..files.inquiries import Inquiries, Inquiry, as_inquiries
 from ..trials.runner import conduct
+from ..trials.store import digest
 from ..trials.trial import Batch, Result, Trial
 from ..variants.edits import Variant
 from ..variants.outline import computed, has_shop_types, is_plan, slots
@@ -52,6 +53,14 @@ class Scored:
         return self.result.outcome if self.plan is None else self.plan.model_dump(mode="json")
 
 
+@dataclass(frozen=True)
+class Seat:
+    number: int
+    seats: int
+    positions: dict[str, int]  # of every inquiry in the whole experiment
+    experiment: str  # a digest of its requests, inquiries, labels and measure
+
+
 @dataclass
 class Design:
     variants: dict[str, Variant]  # each with its llm
@@ -63,6 +72,7 @@ class Design:
     listed: bool = True  # among the saved experiments
     label_field: str | None = None
     markers: dict[str, Marker] = field(default_factory=dict)
+    seat: Seat | None = None
 
     def __post_init__(self) -> None:
         first, *others = self.variants
@@ -134,6 +144,21 @@ class Design:
             label_field=field,
             markers=markers,
         )
+
+    def for_seat(self, seat: Any) -> "Design":
+        """This seat's share. The inquiries are dealt out in turn, so every seat gets a similar mix."""
+        if not isinstance(seat, tuple | list) or len(seat) != 2:
+            raise InputError(say("room.bad_seat"))
+        seats = whole_number("seat[1]", seat[1], 1, len(self.inquiries))
+        number, saved = whole_number("seat[0]", seat[0], 1, seats), self._saved()
+        whole = digest(
+            [[*self.bodies.values()], *(saved[k] for k in ("inquiries", "measure", "repeats", "field"))]
+        )
+        own = dict([*self.inquiries.items()][number - 1 :: seats])
+        positions = {text: at for at, text in enumerate(self.inquiries)}
+        design = replace(self, inquiries=own, seat=Seat(number, seats, positions, whole[:8]))
+        design.notes = [*dict.fromkeys([say("room.one_share", number=number, seats=seats), *design.notes])]
+        return design
 
     def run(self, report: Callable[["Design", Batch], Any], **options: Any) -> Any:
         trials = [

@@ -42,7 +42,7 @@ class Plans(Report):
         self.notes += [*design.notes, *self._cautions()]
         known = [trial.score for trial in self._trials if trial.score is not None]
         yes_or_no = self.measure.own and set(known) <= {0, 1}
-        self.scale = Scale(self.measure.rate or yes_or_no, 1 if max(map(abs, known), default=0) >= 20 else 2)
+        self.scale = Scale.of(known, self.measure.rate or yes_or_no)
 
     def values(self, variant: str) -> list[float]:
         """One number for each inquiry that has one: the mean of its repeats."""

@@ -87,8 +87,8 @@ class Saved(Displayable):
         for name, saved in self._design["variants"].items():
             fitting = [llm for llm in map(current, llms or [None]) if llm.identity == saved["model"]]
             if not fitting:
-                engine, model, cap = saved["model"][:3]
-                how = f'connect("{engine}", model="{model}", temperature={saved["temperature"]})'
+                engine, model, cap, temperature, *_ = *saved["model"], None
+                how = f'connect("{engine}", model="{model}", temperature={temperature})'
                 raise InputError(
                     say("lab.other_model", how=how + (f", HARU_MAX_TOKENS={cap}" if cap else ""))
                 )

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...base.messages import say
 from ..trials import stats
-from ..trials.analysis import Contrast
+from ..trials.analysis import Contrast, Scores
 from .design import Scored
 
 Trials = Mapping[tuple[str, int], Scored]  # one variant's, by inquiry and repeat
@@ -19,6 +19,10 @@ class Scale:
 
     rate: bool
     digits: int = 1
+
+    @classmethod
+    def of(cls, scores: Sequence[float], rate: bool) -> "Scale":
+        return cls(rate, 1 if max(map(abs, scores), default=0) >= 20 else 2)
 
     def value(self, number: float | None) -> str:
         if number is None:
@@ -38,10 +42,14 @@ class Scale:
 
 
 def verdict_of(
-    contrasts: Sequence[Contrast], trials: Mapping[str, Trials], measure: str, scale: Scale
+    contrasts: Sequence[Contrast],
+    scores: Mapping[str, Scores],
+    measure: str,
+    scale: Scale,
+    trials: Mapping[str, Trials],
 ) -> str:
     tested = [contrast for contrast in contrasts if contrast.tested]
-    lines = [_sentence(contrast, trials, measure, scale) for contrast in tested]
+    lines = [_sentence(contrast, scores, measure, scale, trials) for contrast in tested]
     if len(tested) > 1:
         lines.append(say("verdict.holm", count=len(tested)))
     return "\n".join(lines)
@@ -59,15 +67,17 @@ def _about_tokens(a: Trials, b: Trials, /, **words: Any) -> str:
     return say("verdict.tokens", sent=f"{sent:+.1f}", received=f"{received:+.1f}", **words)
 
 
-def _sentence(contrast: Contrast, trials: Mapping[str, Trials], measure: str, scale: Scale) -> str:
-    baseline = next(iter(trials))
+def _sentence(
+    contrast: Contrast, scores: Mapping[str, Scores], measure: str, scale: Scale, trials: Mapping[str, Trials]
+) -> str:
+    baseline = next(iter(scores))
     words: dict[str, Any] = {
         "a": baseline,
         "b": contrast.variant,
         "measure": measure,
         "count": len(contrast.pairs),
     }
-    if silent := [name for name in (baseline, contrast.variant) if not trials[name]]:
+    if silent := [name for name in (baseline, contrast.variant) if not scores[name]]:
         return say("verdict.unanswered", silent=silent[0], **words)
     if contrast.p_value is None:
         return say("verdict.no_pairs", **words)
@@ -82,7 +92,7 @@ def _sentence(contrast: Contrast, trials: Mapping[str, Trials], measure: str, sc
     )
     if contrast.control:
         return say("verdict.control_found" if contrast.found else "verdict.control", figures=figures, **words)
-    if contrast.found and measure == "tokens":
+    if contrast.found and measure == "tokens" and trials:
         return _about_tokens(trials[baseline], trials[contrast.variant], figures=figures, **words)
     if contrast.found:
         return say("verdict.up" if after > before else "verdict.down", figures=figures, **words)

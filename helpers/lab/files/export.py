@@ -23,7 +23,10 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 def write_rows(rows: Rows, path: str | Path) -> Path:
     """Write a .csv, .xlsx or .jsonl file. If that fails, a file already there is left as it was."""
-    return write_file(path, rows_as_bytes(rows, Path(path).suffix))
+    try:
+        return write_file(path, rows_as_bytes(rows, Path(path).suffix))
+    except OSError as error:  # openpyxl builds a sheet in a temporary file
+        raise InputError(say("files.cannot_write", path=path, detail=error.strerror)) from error
 
 
 def write_file(path: str | Path, data: bytes) -> Path:

@@ -44,19 +44,21 @@ def load_inquiries(
     sheet: Choice = None,
     label: Label = None,
     missing: str = "unlabelled",
+    encoding: str | None = None,
 ) -> Inquiries:
     """The course's labelled inquiries, or those in your own CSV, TSV, XLSX, JSON or text files.
 
     `path` may be a list of files, or a pattern such as "fold*.json". `column`, `sheet` and `label` take a name,
     or a position counted from 1. For extraction, `label` maps each field to its column: {"amount": "금액"}.
-    `missing="none"` reads a missing label as "no labels". Loading sends nothing anywhere.
+    `missing="none"` reads a missing label as "no labels". `encoding`, such as "cp949", is used in place of a
+    guess. Loading sends nothing anywhere.
     """
     if path is None:
         if (column, sheet, label) != (None, None, None):
             raise InputError(say("files.no_path"))
         return Inquiries(_shipped(), SHIPPED.name)
-    files = ((file.name, _bytes_of(file)) for file in _files(path))
-    return read_inquiries(files, column=column, sheet=sheet, label=label, missing=missing)
+    files = ((file.name, read_bytes(file)) for file in _files(path))
+    return read_inquiries(files, column=column, sheet=sheet, label=label, missing=missing, encoding=encoding)
 
 
 def example_file(name: str) -> Path:
@@ -82,7 +84,7 @@ def _files(paths: Any) -> Iterator[Path]:
         yield from found
 
 
-def _bytes_of(file: Path) -> bytes:
+def read_bytes(file: Path) -> bytes:
     with _readable(file), file.open("rb") as opened:
         return opened.read(min(file.stat().st_size, MAX_BYTES) + 1)
 
@@ -102,19 +104,23 @@ def read_inquiries(
     sheet: Choice = None,
     label: Label = None,
     missing: str = "unlabelled",
+    encoding: str | None = None,
 ) -> Inquiries:
     """The inquiries in these names and bytes. What a file holds counts for more than how its name ends."""
     reader = _Reader(column, label, missing)
     for name, data in files:
         try:
-            reader.read(_grid(data, name, column, sheet, [str(n) for n in reader.wanted.values()]), name)
+            wanted = [str(n) for n in reader.wanted.values()]
+            reader.read(_grid(data, name, column, sheet, wanted, encoding), name)
         except InputError as error:
             error.args = (f"{name}: {error}",)
             raise
     return reader.inquiries()
 
 
-def _grid(data: bytes, name: str, column: Choice, sheet: Choice, wanted: list[str]) -> Grid:
+def _grid(
+    data: bytes, name: str, column: Choice, sheet: Choice, wanted: list[str], encoding: str | None
+) -> Grid:
     if len(data) > MAX_BYTES:
         raise InputError(say("files.too_large", limit=MAX_BYTES >> 20))
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -123,7 +129,7 @@ def _grid(data: bytes, name: str, column: Choice, sheet: Choice, wanted: list[st
         return read_workbook(data, column, sheet)
     if sheet is not None:
         raise InputError(say("files.has_no_sheets"))
-    return read_text(data, Path(name).suffix.lower(), column, wanted)
+    return read_text(data, Path(name).suffix.lower(), column, wanted, encoding)
 
 
 class _Reader:

@@ -32,11 +32,19 @@ _DELIMITERS = "\t,;|"
 _WHOLE_LINE = "\x1f"  # as a delimiter: a one-column file's commas belong to its text
 
 
-def read_text(data: bytes, suffix: str, column: Choice, wanted: Sequence[str] = ()) -> Grid:
-    text, encoding = decode(data)
-    if not encoding:
-        raise InputError(say("files.unknown_encoding"))
+def read_text(data: bytes, suffix: str, column: Choice, wanted: Sequence[str], encoding: str | None) -> Grid:
+    try:
+        text, encoding = decode(data, encoding)
+    except (UnicodeError, LookupError, TypeError):
+        why = (
+            say("files.wrong_encoding", name=repr(encoding)[:40])
+            if encoding
+            else say("files.unknown_encoding")
+        )
+        raise InputError(why) from None
     text = text.lstrip("\ufeff").rstrip("\x00\x1a")
+    if text[:4096].count("\0") > 2:  # no text in any encoding, or UTF-16 that was read as something else
+        raise InputError(say("files.unknown_encoding"))
     if fence := re.match(r"\s*```\w*", text):  # pasted from a chat
         text = text[fence.end() :].rstrip().removesuffix("```")
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):

@@ -7,8 +7,7 @@ import sqlite3
 import threading
 from pathlib import Path
 
-from ...base.errors import SetupError
-from ...base.messages import say
+from ...base.store import store_error
 
 
 class Turn:
@@ -23,14 +22,14 @@ class Turn:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(self._path, timeout=0.1, check_same_thread=False)
         except (OSError, sqlite3.Error) as error:
-            raise SetupError(say("core.store_unusable", path=self._path, detail=error)) from error
+            raise store_error(self._path, error) from error
         try:
             self._db.execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
             self._db.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 return False
-            raise SetupError(say("core.store_unusable", path=self._path, detail=error)) from error
+            raise store_error(self._path, error) from error
         self._plea.unlink(missing_ok=True)
         self._holders = 1
         return True

@@ -1,0 +1,110 @@
+"""`haru room FILE`: a page and a CSV from the lines that a class handed in."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from ..base.cards import Block, Card, Table, Text, page
+from ..base.errors import InputError
+from ..base.messages import language, say
+from ..base.text import decode
+from ..course.hand_in import Entry, exercises_in, read_lines
+from ..course.quiz import QUESTIONS, SKIPPED, score
+from ..lab.descriptions.shares import Share, pools
+from ..lab.files.columns import MAX_BYTES
+from ..lab.files.export import write_file, write_rows
+from ..lab.files.loading import read_bytes
+from .last_start import recall
+
+
+def run(file: Path, *, out: Path = Path(), lang: str | None = None) -> int:
+    with patch.dict(os.environ, HARU_LANG=lang or recall()[1] or language()):
+        if len(data := read_bytes(file.expanduser())) > MAX_BYTES:
+            raise InputError(say("files.too_large", limit=MAX_BYTES >> 20))
+        entries, problems = read_lines(decode(data, errors="replace")[0])
+        if not entries:
+            raise InputError("\n".join(problems or [say("room.none", path=file)]))
+        if any(file.resolve() == (out / name).resolve() for name in ("room.html", "room.csv")):
+            raise InputError(say("room.own_input", path=file))
+        people = sorted({entry.name.casefold(): entry for entry in entries}.values(), key=_furthest_behind)
+        # A later line with no share, such as one after the quiz, does not take a share back.
+        latest = {entry.name.casefold(): entry for entry in entries if entry.share}
+        shares = {e.name: e.share for e in sorted(latest.values(), key=lambda e: e.time) if e.share}
+        seats = {name.casefold(): share.seat for name, share in shares.items()}
+        rows = [_row(entry, seats.get(entry.name.casefold())) for entry in people]
+        experiments = _experiments(shares)
+        unread = [Card(say("room.problems"), [*map(Text, problems)], tone="bad")] if problems else []
+        blocks = [*unread, *experiments, _people(rows), *_exercises(people), *_quiz(people)]
+        written = write_file(out / "room.html", page(say("room.title"), blocks).encode(errors="replace"))
+        for block in (*unread, *experiments):
+            print(block.text(), end="\n\n")
+        print(say("room.written", count=len(rows), page=written, sheet=write_rows(rows, out / "room.csv")))
+    return 0
+
+
+def _furthest_behind(entry: Entry) -> tuple[str, str]:
+    return entry.last, entry.name
+
+
+def _row(entry: Entry, seat: int | None) -> dict[str, Any]:
+    return {
+        "name": entry.name,
+        "last_checked": entry.last,
+        "passed": len(exercises_in(entry.passed)),
+        "stuck": " ".join(exercises_in(entry.stuck)),
+        "quiz_before": score(entry.before) if entry.before else None,
+        "quiz_after": score(entry.after) if entry.after else None,
+        "seat": seat,
+        "exercises_passed": " ".join(exercises_in(entry.passed)),
+        "answers_before": entry.before,
+        "answers_after": entry.after,
+    }
+
+
+def _people(rows: Sequence[dict[str, Any]]) -> Card:
+    headers = say("room.people_headers").split("|")
+    cells = [["–" if cell in (None, "") else cell for cell in row.values()][: len(headers)] for row in rows]
+    return Card(say("room.people", count=len(rows)), [Table(headers, cells)])
+
+
+def _exercises(people: Sequence[Entry]) -> list[Block]:
+    passed = Counter(name for entry in people for name in exercises_in(entry.passed))
+    stuck: dict[str, list[str]] = {name: [] for name in passed}
+    for entry in people:
+        for name in exercises_in(entry.stuck):
+            stuck.setdefault(name, []).append(entry.name)
+    worst = sorted(stuck, key=lambda name: (-len(stuck[name]), name))
+    rows = [[name, len(stuck[name]), passed[name], ", ".join(stuck[name])] for name in worst]
+    return (
+        [Card(say("room.exercises"), [Table(say("room.exercise_headers").split("|"), rows)])] if rows else []
+    )
+
+
+def _quiz(people: Sequence[Entry]) -> list[Block]:
+    ranked = []
+    for at, question in enumerate(QUESTIONS):
+        before = Counter(entry.before[at] for entry in people if entry.before[at:])
+        after = Counter(entry.after[at] for entry in people if entry.after[at:])
+        if now := after or before:
+            wrong = [
+                (choice, n) for choice, n in now.most_common() if choice not in (question.right, SKIPPED)
+            ]
+            right = [
+                f"{given[question.right]}/{given.total()}" if given else "–" for given in (before, after)
+            ]
+            commonest = f"{question.words(wrong[0][0])} ({wrong[0][1]})" if wrong else "–"
+            ranked.append((now[question.right], [question.number, question.words(), *right, commonest]))
+    rows = [row for _, row in sorted(ranked)]
+    return [Card(say("room.quiz"), [Table(say("room.quiz_headers").split("|"), rows)])] if rows else []
+
+
+def _experiments(shares: dict[str, Share]) -> list[Block]:
+    blocks: list[Block] = [pool.card() for pool in pools([*shares.items()])]
+    if len(blocks) > 1:
+        blocks.insert(0, Text(f"⚠ {say('room.apart')}"))
+    if unreal := [name for name, share in shares.items() if not share.engine]:
+        blocks.append(Text(f"⚠ {say('room.unreal', names=', '.join(unreal))}"))
+    return blocks
