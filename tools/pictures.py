@@ -33,7 +33,7 @@ PICTURES: dict[str, tuple[tuple[str, ...], tuple[str, ...], tuple[int, int] | No
     "act": (("planner", "plan", "guards", "consent", "act"), ("guards", "consent", "act"), None),
 }
 FOLDER = COURSE / "docs" / "pictures"
-_STEP, _BOX = 160, 132
+_STEP, _BOX = 184, 156
 
 
 def draw(stages: tuple[str, ...], lit: tuple[str, ...], back: tuple[int, int] | None, language: str) -> str:
@@ -44,8 +44,8 @@ def draw(stages: tuple[str, ...], lit: tuple[str, ...], back: tuple[int, int] | 
         corner = 22 if stage in ("inquiry", "plan", "reply") else 4  # round for what is passed on
         parts += [
             f'<rect x="{left}" y="2" width="{_BOX}" height="60" rx="{corner}" fill="{fill}" stroke="#8b949e"/>',
-            f'<text x="{left + _BOX // 2}" y="29" font-size="17" font-weight="bold" fill="{ink}">{name}</text>',
-            f'<text x="{left + _BOX // 2}" y="48" font-size="12" fill="{ink}">{about}</text>',
+            f'<text x="{left + _BOX // 2}" y="27" font-size="19" font-weight="bold" fill="{ink}">{name}</text>',
+            f'<text x="{left + _BOX // 2}" y="49" font-size="15" fill="{ink}">{about}</text>',
         ]
         if at:
             parts.append(

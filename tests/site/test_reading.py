@@ -1,5 +1,6 @@
+import gzip
+import json
 import re
-import zipfile
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -7,6 +8,7 @@ import pytest
 
 from helpers.base.paths import COURSE
 from tests.support.site import visit
+from tools.site.slides import slides_of
 
 pytestmark = pytest.mark.browser
 
@@ -24,18 +26,23 @@ class Page(HTMLParser):
 
 
 def pages(site):
-    return [path for path in sorted(site.rglob("*.html")) if path.relative_to(site).parts[0] != "run"]
+    return [
+        path
+        for path in sorted(site.rglob("*.html"))
+        if path.relative_to(site).parts[0] != "run" and path.parent.name != "slides"
+    ]
 
 
 def test_every_link_leads_somewhere_and_nothing_is_loaded_from_elsewhere(site):
     read = {path: Page(path) for path in pages(site)}
     assert len(read) == 2 * (
-        30 + 1 + len([p for p in (COURSE / "docs").rglob("*.md") if ".ko" not in p.name])
+        30 + 2 + len([p for p in (COURSE / "docs").rglob("*.md") if ".ko" not in p.name])
     )
     broken = []
     for path, page in read.items():
         notebooks = [parse_qs(link.query)["path"][0] for _, link in page.links if "run/lab" in link.path]
-        assert len(notebooks) == 1 and (site / "run" / "files" / notebooks[0]).is_file(), path
+        assert len(notebooks) == (not path.name.startswith(("08", "10"))), path
+        assert all((site / "run" / "files" / name).is_file() for name in notebooks)
         for tag, link in page.links:
             target = (path.parent / unquote(link.path)).resolve() if link.path else path
             if link.scheme:
@@ -49,8 +56,10 @@ def test_every_link_leads_somewhere_and_nothing_is_loaded_from_elsewhere(site):
 
 def test_a_rebuild_keeps_the_owners_files_and_nothing_of_this_computer_is_published(site):
     assert (site / "CNAME").exists() and not (site / "lessons" / "gone.html").exists()
-    with zipfile.ZipFile(site / "run" / "python" / "packages.zip") as archive:
-        packed = {name: archive.read(name) for name in archive.namelist()}
+    with gzip.open(site / "run" / "python" / "packages.bin") as archive:
+        packed = {name: archive.read(size) for name, size in json.loads(archive.readline()).items()}
+    assert "Mozilla Public" in (site / "run/python/licences/pyodide.txt").read_text(encoding="utf-8")
+    assert "PYTHON SOFTWARE" in (site / "run/python/licences/cpython.txt").read_text(encoding="utf-8")
     files = packed | {str(path): path.read_bytes() for path in site.rglob("*") if path.is_file()}
     here = (f"{COURSE}/".encode(), str(site.parent).encode())
     assert [name for name, data in files.items() if any(path in data for path in here)] == []
@@ -61,7 +70,8 @@ def test_a_reader_finds_the_solutions_the_other_language_and_the_next_lesson(sit
     with visit(site, color_scheme="dark") as reader:
         page = reader.page
         page.goto(f"{reader.url}/")
-        page.locator("article").get_by_role("link", name="03 The Planner call").click()
+        page.get_by_role("link", name="Read the lessons").click()
+        page.locator(".md-nav--primary").get_by_role("link", name="03 · The Planner call").click()
         assert "From a recording of granite" in page.locator(".output").nth(0).inner_text()
         assert page.locator("body").get_attribute("data-md-color-scheme") == "slate"
         page.locator(".buttons").get_by_role("link", name="Solutions").click()
@@ -91,3 +101,32 @@ def test_the_handout_prints_on_one_page(site, home):
         reader.page.goto(f"{reader.url}/{home}docs/handout.html")
         for paper in ("A4", "Letter"):
             assert len(re.findall(rb"/Type\s*/Page\b", reader.page.pdf(format=paper))) == 1
+
+
+@pytest.mark.parametrize("home", ["", "ko/"])
+def test_the_front_page_is_one_screen_and_the_slides_fit_print_and_work_from_a_file(site, home):
+    with visit(site, viewport={"width": 1280, "height": 720}) as reader:
+        page = reader.page
+        page.goto(f"{reader.url}/{home}")
+        assert page.locator(".front").evaluate("e => e.getBoundingClientRect().bottom") < 720
+        assert (
+            page.locator("article .md-button").count() == 1 and "270" in page.locator(".front").inner_text()
+        )
+
+        deck, loaded = (site / home / "slides" / "180.html").as_uri(), []
+        page.on("request", lambda request: loaded.append(request.url))
+        page.goto(deck)
+        page.wait_for_function("Reveal.isReady()")
+        sizes = page.evaluate(
+            """() => Reveal.getSlides().map((slide, at) => {
+                Reveal.slide(at);
+                return parseInt(slide.querySelector(".body").style.fontSize);
+            })"""
+        )
+        assert len(sizes) == len(slides_of(180)) and min(sizes) >= 24 and loaded == [deck]
+        with page.expect_popup() as opened:
+            page.keyboard.press("s")
+        opened.value.get_by_text("2:35").wait_for()
+        page.goto(f"{deck}?print-pdf")
+        page.wait_for_selector(".pdf-page")
+        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == len(sizes)

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from helpers.base.paths import COURSE, NOTEBOOKS
-from tests.support.server import KEY, by_practice_rules
+from tests.support.server import KEY, by_practice_rules, gemini_error
 from tests.support.site import PLAIN, visit
 
 pytestmark = pytest.mark.browser
@@ -55,7 +55,7 @@ def run_whole(learner, name):
         assert ran["execution_count"], (name, cell["id"])
         assert [o for o in ran["outputs"] if o["output_type"] == "error" or o.get("name") == "stderr"] == []
         pictured = any("image/png" in output.get("data", {}) for output in cell["outputs"])
-        if pictured:
+        if pictured or cell["id"] == "alone":  # a browser cannot start a process, and says so
             assert words(ran), (name, cell["id"])
         else:
             assert words(ran) == words(cell), (name, cell["id"])
@@ -89,6 +89,13 @@ def test_a_learner_takes_the_chapter_from_one_link(site):
         assert learner.cells()["ex-05c"]["source"] == answer
         shown = learner.run("connect", "from helpers import desk, progress; progress()")
         assert "✓ 05c" in shown and "○ 05a" in shown
+
+        learner.run("quiz")
+        form = learner.editor("quiz")
+        form.get_by_text("It raises an error").click()
+        form.get_by_role("button", name="Check my answers").click()
+        form.get_by_text("never reads a description").wait_for()
+        assert "HARU1-" in learner.run("reply", 'from helpers import hand_in; hand_in("민지")')
 
         learner.run("desk", "desk()")
         desk = learner.editor("desk")
@@ -137,12 +144,11 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
     server.replies = [lambda request: (time.sleep(slow), (*by_practice_rules(request), allowed))[-1]]
     with visit(site) as learner:
         page = learner.open("00_setup.ipynb")
-        snippet = re.search(r"```python\n(.*?)```", learner.cells()["key"]["source"], re.S)[1]
-        learner.type("ex-00b", f'{snippet}os.environ["GOOGLE_GEMINI_BASE_URL"] = "{server.url}"')
-        page.keyboard.press("Control+Enter")
-        page.locator(".jp-Stdin-input").fill(KEY)
+        page.get_by_role("button", name="Gemini key").click()
+        page.get_by_role("textbox", name="Gemini key").fill(KEY)
         page.keyboard.press("Enter")
-        learner.ready("00_setup.ipynb")
+        address = f'import os; os.environ["GOOGLE_GEMINI_BASE_URL"] = "{server.url}"'
+        learner.run("ex-00b", address)
         assert "Engine: gemini" in learner.run("engine", CONNECT)
         assert "주문조회" in learner.run("ex-00a", 'show(make_plan("후드티 언제 와요"))')
         assert [request.headers["x-goog-api-key"] for request in server.requests] == [KEY]
@@ -162,11 +168,62 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
         learner.command("docmanager:save")
         page.wait_for_timeout(1000)
         stored = page.evaluate(_STORED)
-        assert "getpass" in stored and "mock-001" in stored
+        assert "GOOGLE_GEMINI_BASE_URL" in stored and "mock-001" in stored
         assert KEY not in stored and KEY not in page.content()
-        page.reload()
+
+        # A refusal's advice works here, and a server that hangs gets a notice with a way out.
+        server.replies = [(*gemini_error(400, "INVALID_ARGUMENT", "API key not valid"), allowed)]
+        advice = learner.run("ex-00a")
+        assert "Press Gemini key" in advice and ".env" not in advice
+        server.replies = [lambda _: time.sleep(100)]
+        learner.type("ex-00a", None)
+        page.keyboard.press("Control+Enter")
+        page.get_by_text("Waiting for the model").wait_for()
+        page.get_by_role("button", name="Stop (restarts Python)").click()
+        page.get_by_text("Waiting for the model").wait_for(state="detached")
+        learner.ready("00_setup.ipynb")
+
+        # Another tab has the key without asking, warns of the first, and forgets the key for both.
+        learner.page = page.context.new_page()
+        second = learner.open("00_setup.ipynb")
+        second.get_by_text("open in another tab").wait_for()
+        assert "Engine: gemini" in learner.run("engine")
+        second.get_by_role("button", name="Gemini key ✓").click()
+        second.get_by_role("button", name="Forget the key").click()
+        second.close()
+        learner.page = page
+        page.get_by_text("The key is forgotten").wait_for()
+        page.wait_for_timeout(1000)
         learner.ready("00_setup.ipynb")
         assert "Engine: demo" in learner.run("engine")
+
+
+def test_on_a_phone_a_returning_learner_takes_a_changed_lesson_and_keeps_their_own(site):
+    name = "notebooks/ko/02_plan_schema.ipynb"
+    older = json.loads((site / "run" / "files" / name).read_bytes())
+    del older["metadata"]["haru_edition"]  # as earlier releases saved it
+    older["cells"][0]["source"] = "내가 고친 제목"
+    with visit(site, viewport={"width": 390, "height": 760}) as learner:
+        page = learner.page
+        page.goto(f"{learner.url}/run/lab/index.html?path=notebooks/ko/00_setup.ipynb")
+        page.wait_for_function("document.querySelector('.jp-MarkdownOutput img')?.naturalWidth > 500")
+        page.wait_for_function("document.querySelector('.jp-NotebookPanel').clientWidth > 300")
+        assert page.locator("#haru-notices > div").count() == 0
+        files = "window.jupyterapp.serviceManager.contents"
+        page.evaluate(
+            f"([path, content]) => {files}.save(path, {{type: 'notebook', format: 'json', content}})",
+            [name, older],
+        )
+        page.goto(f"{learner.url}/run/lab/index.html?path={name}")
+        page.get_by_role("button", name="내 것은 남기고 새 강 열기").click()
+        mine = re.search(r"02\S+\.ipynb", page.get_by_text("파일 목록에").inner_text())[0]
+        new, kept = (
+            page.evaluate(f"path => {files}.get(path, {{content: true}})", path)["content"]["cells"][0][
+                "source"
+            ]
+            for path in (name, f"notebooks/ko/{mine}")
+        )
+        assert "# 02" in "".join(new) and "".join(kept) == "내가 고친 제목"
 
 
 def test_the_later_lessons_run_or_say_that_they_cannot(site):

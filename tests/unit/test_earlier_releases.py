@@ -88,6 +88,8 @@ def replaced(exercise, old="", new=""):
         ("04c", "{count}건", "{count}, 건", ""),
         ("04c", "ctx.customer", '"C001"', "ex04.c_fact"),
         ("04c", "task, ctx)\n\n", "task, ctx).summary\n\n", "ex04.c_result"),
+        ("14a", "", "", ""),
+        ("14a", "loan: they", "they", "ex14.a_undefined"),
         ("05b", "", "", ""),
         ("05b", "1 + len(plan.tasks) + 1", "len(plan.tasks)", "ex05.b_workers"),
         ("05b", " + 1\n", "\n", "ex05.b_one"),

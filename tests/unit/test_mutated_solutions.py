@@ -20,7 +20,8 @@ HARMLESS = {
     "11a": ["-1"],
     "08a": ["strict=True"],
     "08b": ["max(1, len(tasks))"],
-    "14b": ["'search'", "'loan'"],
+    "14c": ["encoding="],
+    "14d": ["encoding=", "'search'", "'loan'", "-f'CASES", "file.write_text"],
 }
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import tools.site
 from helpers.base.paths import COURSE
 from tests.support.server import KEY, gemini_reply
-from tools.site import WORDS, BuildFailed, outputs, reading, running
+from tools.site import WORDS, BuildFailed, outputs, reading, running, slides
 from tools.site.__main__ import build
 
 LESSON = Path("notebooks/03_planner_call.ipynb")
@@ -91,3 +92,21 @@ def test_the_handouts_code_runs(name, ticket, server, monkeypatch):
     assert names["run"]("?", workers, "mock") == [("a", 0), ("b", 1)]
     with pytest.raises(ValueError, match="tasks"):
         names["run"]("?", workers, "mock")
+
+
+@pytest.mark.parametrize("run", slides.RUNS)
+@pytest.mark.parametrize("guide", ["workshops.md", "workshops.ko.md"])
+def test_the_run_sheet_has_the_slides_times_and_a_tenth_to_spare(run, guide):
+    deck = slides.slides_of(run)
+    assert sum(slide["minutes"] for slide in deck) <= 0.9 * run
+    starts = [next(block)["start"] for _, block in groupby(deck, lambda slide: slide["lesson"])]
+    sheets = re.findall(r"(?m)(?:^\| \d:\d\d .*\n)+", (COURSE / "docs" / guide).read_text(encoding="utf-8"))
+    assert re.findall(r"(?m)^\| (\d:\d\d)", sheets[slides.RUNS.index(run)])[:-1] == starts
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_every_slide_finds_its_cell_and_one_that_does_not_stops_the_build(language):
+    for slide in slides.slides_of(180):
+        assert all(slides.content(slide, language)) and slide["title"][language] and slide["say"][language]
+    with pytest.raises(BuildFailed, match="gone"):
+        slides.content({"lesson": "02", "code": "classes", "pick": ["gone"]}, language)

@@ -1,6 +1,8 @@
 """The course as a static site. It runs in .venv-site, so it reads the course's files and imports no `helpers`."""
 
+import hashlib
 import re
+import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -8,6 +10,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 LANGUAGES = ("en", "ko")
+HOMES = {"en": "", "ko": "ko/"}
+READ_ONLY = ("08", "10")  # the lessons that a browser cannot run
 WORDS = tomllib.loads((HERE / "words.toml").read_text(encoding="utf-8"))
 
 
@@ -37,6 +41,23 @@ def call(*command: str | Path, folder: Path | None = None) -> None:
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         raise BuildFailed(f"{(done.stdout + done.stderr)[-3000:]}\n{WORDS['errors']['step']}")
+
+
+def tool(name: str) -> str:
+    if not (found := shutil.which(name)):
+        raise BuildFailed(WORDS["errors"]["no_npm"])
+    return found
+
+
+def npm_package(name: str, version: str, sha256: str, scratch: Path) -> Path:
+    """The unpacked files of exactly this release."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    call(tool("npm"), "pack", "--prefer-offline", f"{name}@{version}", folder=scratch)
+    archive = scratch / f"{name}-{version}.tgz"
+    if hashlib.sha256(archive.read_bytes()).hexdigest() != sha256:
+        raise BuildFailed(WORDS["errors"]["checksum"].format(name=name))
+    shutil.unpack_archive(archive, scratch)
+    return scratch / "package"
 
 
 def write(path: Path, text: str) -> None:

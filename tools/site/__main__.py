@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import LANGUAGES, WORDS, BuildFailed, python, reading, running, write
+from . import HOMES, LANGUAGES, WORDS, BuildFailed, reading, running, slides, tool, write
 
 MARK = "haru-site.txt"  # says that a folder holds an earlier build, which may be replaced
 
@@ -14,13 +14,14 @@ MARK = "haru-site.txt"  # says that a folder holds an earlier build, which may b
 def build(folder: Path) -> None:
     if folder.exists() and not (folder / MARK).is_file() and (folder.is_file() or _visible(folder)):
         raise BuildFailed(WORDS["errors"]["occupied"].format(path=folder))
-    python.tool("npm")  # before anything slow
+    tool("npm")  # before anything slow
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         site = scratch / "site"
         for language in LANGUAGES:
-            reading.build(language, scratch / language, site / reading.HOMES[language])
+            reading.build(language, scratch / language, site / HOMES[language])
+        slides.build(scratch / "slides", site)
         running.build(scratch / "lite", site / "run")
         write(site / ".nojekyll", "")  # or GitHub Pages drops the files whose names begin with _
         write(folder / MARK, "Built by `python run.py site`, which replaces the pages here when run again.\n")

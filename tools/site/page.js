@@ -1,21 +1,139 @@
-// Two mends to JupyterLite's page, for whichever notebook is in front.
-const queued = new WeakSet();
+// What the course adds to JupyterLite's page: the key form, notices, and mends for whichever notebook is in front.
+// The build puts WORDS before this. The site's other tabs, and every kernel (course.js), are on the channel.
+const channel = new BroadcastChannel(`haru ${new URL("..", location.href).pathname}`);
+const front = () => window.jupyterapp?.shell.currentWidget?.context;
+const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
 
-setInterval(() => {
-  const context = window.jupyterapp?.shell.currentWidget?.context;
-  if (!context) return;
+function say(name, values = {}) {
+  const korean = /(^|\/)ko\/|\.ko\.md$/.test(new URLSearchParams(location.search).get("path"));
+  return WORDS[name][korean ? "ko" : "en"].replace(/{(\w+)}/g, (_, field) => values[field]);
+}
 
+// Notices. Each has a name, so that a new one takes the place of the last of its kind.
+const notices = element("div", { id: "haru-notices", role: "status" });
+const dismiss = (name) => notices.querySelector(`.${name}`)?.remove();
+
+function notice(name, text, actions = {}, ...more) {
+  dismiss(name);
+  const box = element("div", { className: name });
+  const buttons = Object.entries({ ...actions, close: () => box.remove() });
+  box.append(element("p", { textContent: text }), ...more);
+  box.append(...buttons.map(([label, onclick]) => element("button", { textContent: say(label), onclick })));
+  notices.append(box);
+}
+
+function kernels() {
+  const panels = [...(window.jupyterapp?.shell.widgets("main") ?? [])];
+  return panels.map((panel) => panel.sessionContext).filter((session) => session?.session?.kernel);
+}
+
+// The key is in this variable and in the kernels' memory. Even sessionStorage is written to disk, to restore tabs.
+let key = "";
+const keyButton = element("button", { id: "haru-key", onclick: askForKey });
+
+function setKey(value) {
+  if (key && !value) {
+    kernels().forEach((session) => session.restartKernel()); // an earlier connect() still holds the key
+    notice("key", say("key_forgotten"));
+  }
+  key = value;
+}
+
+function shareKey(value) {
+  channel.postMessage({ key: value });
+  setKey(value);
+}
+
+function askForKey() {
+  if (!isSecureContext) return notice("key", say("key_unsafe"));
+  // Not type="password", which a browser offers to save.
+  const input = element("input", { autocomplete: "off", spellcheck: false, ariaLabel: say("key") });
+  function use() {
+    const typed = input.value.trim();
+    if (!/^[!-~]{12,}$/.test(typed)) return (input.previousSibling.textContent = say("key_bad"));
+    shareKey(typed);
+    notice("key", say("key_used"));
+  }
+  input.onkeydown = (event) => void (event.key === "Enter" && use());
+  notice("key", say("key_about"), { key_use: use, ...(key && { key_forget: () => shareKey("") }) }, input);
+  input.focus();
+}
+
+// Python cannot be interrupted here, so the way out of a long wait is a restart.
+let waitingSince = 0;
+let waitShown = false;
+
+function showWait() {
+  const busy = kernels().filter((session) => session.session.kernel.status === "busy");
+  const seconds = waitingSince && busy.length ? Math.floor((Date.now() - waitingSince) / 1000) : 0;
+  if (seconds < 4) {
+    waitShown = false;
+    return dismiss("waiting");
+  }
+  function stop() {
+    waitingSince = 0;
+    busy.forEach((session) => session.restartKernel());
+  }
+  if (!waitShown) notice("waiting", "", { stop });
+  waitShown = true;
+  notices.querySelector(".waiting p")?.replaceChildren(say("waiting", { seconds }));
+}
+
+channel.onmessage = ({ data }) => {
+  if (data.askKey && key) channel.postMessage({ key });
+  if ("key" in data) setKey(data.key);
+  if ("waiting" in data) waitingSince = data.waiting ? Date.now() : 0;
+  const open = [...(window.jupyterapp?.shell.widgets("main") ?? [])].map((panel) => panel.context?.path);
+  if (data.opened && open.includes(data.opened)) channel.postMessage({ alsoOpen: data.opened });
+  if (open.includes(data.opened ?? data.alsoOpen ?? "")) notice("tabs", say("two_tabs"));
+};
+
+// A lesson that the learner has saved hides the site's own copy, however old it is.
+async function offerNewLesson(context) {
+  dismiss("changed");
+  await context.ready;
+  const response = await fetch(`../files/${context.path}`, { cache: "no-cache" });
+  if (!response.ok) return; // the learner's own notebook
+  const lesson = await response.json();
+  if (lesson.metadata.haru_edition === context.model.getMetadata("haru_edition")) return;
+
+  async function take() {
+    const contents = window.jupyterapp.serviceManager.contents;
+    const stamp = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
+    const path = context.path.replace(/\.ipynb$/, `-mine-${stamp}.ipynb`);
+    await contents.save(path, { type: "notebook", format: "json", content: context.model.toJSON() });
+    context.model.fromJSON(lesson);
+    await context.save();
+    notice("changed", say("kept", { name: path.split("/").pop() }));
+  }
+  notice("changed", say("changed"), { take });
+}
+
+const seen = new WeakSet();
+let last;
+
+function onFront(context) {
   // A reload returns to it. JupyterLite's own way, a saved workspace, is turned off: it reopens every earlier
   // lesson, and each would start a Python of its own.
-  if (new URLSearchParams(location.search).get("path") !== context.path) {
-    history.replaceState(history.state, "", `?${new URLSearchParams({ path: context.path })}`);
-  }
+  history.replaceState(history.state, "", `?${new URLSearchParams({ path: context.path })}`);
+  if (innerWidth < 700) window.jupyterapp.shell.collapseLeft(); // the file list would fill a phone
+  if (context.path.endsWith(".ipynb")) offerNewLesson(context).catch(console.warn);
+  if (seen.has(context)) return;
+  seen.add(context);
+  channel.postMessage({ opened: context.path });
 
   // One save at a time. Ctrl+S during an autosave would otherwise be told that the file has changed on disk.
-  if (!queued.has(context)) {
-    queued.add(context);
-    const save = context.save.bind(context);
-    let last = Promise.resolve();
-    context.save = () => (last = last.then(save, save));
-  }
+  const save = context.save.bind(context);
+  let saving = Promise.resolve();
+  context.save = () => (saving = saving.then(save, save));
+}
+
+document.body.append(keyButton, notices);
+channel.postMessage({ askKey: true });
+setInterval(() => {
+  keyButton.textContent = say(key ? "key_set" : "key");
+  showWait();
+  const context = front();
+  if (context && (context !== last || new URLSearchParams(location.search).get("path") !== context.path)) onFront(context);
+  last = context;
 }, 200);

@@ -1,13 +1,13 @@
 """The browser's Python: Pyodide's runtime, and one archive of the packages and the course."""
 
-import hashlib
+import gzip
 import json
 import shutil
 import sys
 import sysconfig
 from pathlib import Path
 
-from . import HERE, ROOT, WORDS, BuildFailed, call, write
+from . import HERE, ROOT, call, npm_package, tool, write
 
 # These go together, and with jupyterlite-pyodide-kernel in requirements-site.txt.
 PYODIDE, PYTHON, PLATFORM = "314.0.8", "3.14", "pyemscripten_2026_0_wasm32"
@@ -23,6 +23,7 @@ _UNUSED = (
 _CODE = ("helpers/**/*.py", "helpers/__init__.pyi", "helpers/base/messages/*.toml")
 _DATA = (
     "lessons/*.md",
+    "examples/*.py",
     "data/answers/*.toml",
     "data/examples/*.csv",
     "data/recordings/*/replies.jsonl.gz",
@@ -34,19 +35,15 @@ _DATA = (
 )
 
 
-def tool(name: str) -> str:
-    if not (found := shutil.which(name)):
-        raise BuildFailed(WORDS["errors"]["no_npm"])
-    return found
-
-
 def build(scratch: Path, site: Path) -> None:
-    scratch.mkdir()
     site.mkdir()
-    runtime, packages = _runtime(scratch), _packages(scratch / "packages")
-    call(tool("node"), HERE / "precompile.mjs", runtime, packages)
-    shutil.make_archive(str(site / "packages"), "zip", packages)
-    for name in ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"):
+    runtime, packages = (
+        npm_package("pyodide", PYODIDE, PYODIDE_SHA256, scratch),
+        _packages(scratch / "packages"),
+    )
+    call(tool("node"), HERE / "precompile.mjs", runtime, packages, site.resolve())
+    (site / "packages.bin").write_bytes(_archive(packages))
+    for name in ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"):
         # A browser refuses a module unless the server knows its type, and many do not know .mjs.
         shutil.copy(runtime / name, site / name.replace(".mjs", ".js"))
     # With no packages listed, an import never sends the kernel looking for one.
@@ -54,15 +51,17 @@ def build(scratch: Path, site: Path) -> None:
     write(site / "pyodide-lock.json", json.dumps(lock))
     for name in ("course.js", "saved-work.js"):
         shutil.copy(HERE / name, site)
+    shutil.copytree(HERE / "licences", site / "licences")
 
 
-def _runtime(scratch: Path) -> Path:
-    call(tool("npm"), "pack", "--prefer-offline", f"pyodide@{PYODIDE}", folder=scratch)
-    archive = scratch / f"pyodide-{PYODIDE}.tgz"
-    if hashlib.sha256(archive.read_bytes()).hexdigest() != PYODIDE_SHA256:
-        raise BuildFailed(WORDS["errors"]["checksum"])
-    shutil.unpack_archive(archive, scratch)
-    return scratch / "package"
+def _archive(folder: Path) -> bytes:
+    """A line of JSON with each file's size, then the files, all gzipped.
+
+    The browser unpacks this itself while Python starts. Python would take seconds over a zip file.
+    """
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
+    return gzip.compress(b"".join([json.dumps(sizes).encode(), b"\n", *map(Path.read_bytes, paths)]), mtime=0)
 
 
 def _packages(folder: Path) -> Path:

@@ -9,10 +9,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from . import HERE, ROOT, WORDS, call, notebooks, published, write
-from .outputs import as_markdown
+from . import HERE, HOMES, READ_ONLY, ROOT, WORDS, call, notebooks, published, write
+from .outputs import as_markdown, part_of, read_notebook
+from .slides import RUNS
 
-HOMES = {"en": "", "ko": "ko/"}
 OTHER = {"en": "ko", "ko": "en"}
 MAIN_ROAD = {"chapter": (0, 1, 2, 3, 4, 5), "work": (7, 6, 11, 14)}  # any other lesson is a side trip
 _CODE_OR_LINK = re.compile(r"(?s)(`+).+?\1|(!?)\[([^\]\[]*)\]\((?![a-z]+:|#)([^)#\s]+)(#[^)\s]*)?\)")
@@ -26,7 +26,7 @@ def page_of(source: str) -> str:
     if re.fullmatch(r"notebooks/(ko/)?solutions", source):
         return "solutions/00_setup.md"
     if source.endswith(".md"):
-        return source.replace(".ko.md", ".md").replace("README.md", "index.md")
+        return re.sub("^index", "about", source.replace(".ko.md", ".md").replace("README.md", "index.md"))
     # A browser shows these only under this name.
     return f"{source}.txt" if source.endswith((".py", "LICENSE")) else source
 
@@ -57,6 +57,7 @@ def build(language: str, scratch: Path, site: Path) -> None:
             scratch / "pages" / page,
             f"{head}# {titles[page]}\n\n{_buttons(page, source, language)}\n\n{body}",
         )
+    write(scratch / "pages" / "index.md", _front_page(language))
     shutil.copy(HERE / "course.css", scratch / "pages")
     settings = {
         "INHERIT": str(HERE / "mkdocs.yml"),
@@ -98,6 +99,27 @@ def relink(source: str, language: str, pages: Path, text: str) -> str:
     return _CODE_OR_LINK.sub(link, text)
 
 
+def _front_page(language: str) -> str:
+    """One screen: what you will build, lesson 00's own run of it, and one button."""
+    first, other, top = notebooks(language)[0], OTHER[language], "../" * HOMES[language].count("/")
+    cells = {cell["id"]: cell for cell in read_notebook(first)["cells"]}
+    quoted = re.findall(r"(?m)^> \*?(.+?)\*?$", "".join(cells["title"]["source"]))
+    words = {name: texts[language] for name, texts in WORDS["front"].items()}
+    return (
+        (HERE / "front.md")
+        .read_text(encoding="utf-8")
+        .format(
+            **words,
+            title=WORDS["title"][language],
+            start_at=f"{top}run/lab/index.html?path={first.as_posix()}",
+            other_language=f'<a lang="{other}" href="{top}{HOMES[other]}index.html">{WORDS["name"][other]}</a>',
+            inquiry=quoted[-1],
+            tasks=part_of(cells["first"], "tasks", with_source=False),
+            reply=part_of(cells["first"], "reply"),
+        )
+    )
+
+
 def _buttons(page: str, source: str, language: str) -> str:
     other = OTHER[language]
     top = "../" * (HOMES[language] + page).count("/")
@@ -107,15 +129,20 @@ def _buttons(page: str, source: str, language: str) -> str:
     links = [
         f'<a class="md-button md-button--primary" href="{top}run/lab/index.html?path={notebook}" '
         f'target="_blank">{WORDS["run" if notebook == source else "start"][language]}</a>'
-    ]
+    ] * (Path(notebook).name[:2] not in READ_ONLY)
     if twin := {"lessons": "solutions", "solutions": "lessons"}.get(folder):
         links.append(f'<a class="md-button" href="../{twin}/{name}">{WORDS[twin][language]}</a>')
     links.append(
         f'<a class="md-button" lang="{other}" href="{top}{HOMES[other]}{html}">{WORDS["name"][other]}</a>'
     )
     remark = WORDS["solved"][language] if folder == "solutions" else ""
-    if page == "index.md":
-        remark = WORDS["no_install"][language]
+    if Path(notebook).name[:2] in READ_ONLY:
+        remark = f'<a href="../docs/install.html">{WORDS["needs_install"][language]}</a> {remark}'
+    if page == "docs/workshops.md":
+        links += [
+            f'<a class="md-button" href="../slides/{run}.html">{WORDS["slides"][str(run)][language]}</a>'
+            for run in RUNS
+        ]
     if language == "ko" and source.endswith(".md") and not source.endswith(".ko.md"):
         remark = WORDS["untranslated"]
     return f'<div class="buttons">{"".join(links)}<span>{remark}</span></div>'
@@ -133,5 +160,5 @@ def _navigation(titles: dict[str, str], language: str) -> list[Any]:
         section(part, [left.pop(n) for n in numbers if n in left]) for part, numbers in MAIN_ROAD.items()
     ]
     parts.append(section("side", [*left.values()]))
-    rest = [section("manual", under("docs/")), section("solutions", under("solutions/"))]
+    rest = [section("manual", ["about.md", *under("docs/")]), section("solutions", under("solutions/"))]
     return [{WORDS["sections"]["home"][language]: "index.md"}, *parts, *rest]

@@ -1,5 +1,6 @@
 """The notebooks to run: JupyterLite, with every file that it needs beside it."""
 
+import hashlib
 import json
 import shutil
 import sys
@@ -25,13 +26,16 @@ def build(scratch: Path, site: Path) -> None:
                 write(files / source, published(Path(source)))
     for name in ("own_desk.py", "test_own_desk.py"):
         write(files / "examples" / name, published(Path("examples", name)))
-    shutil.copytree(ROOT / "docs" / "pictures", files / "docs" / "pictures")
+    for picture in (ROOT / "docs" / "pictures").iterdir():  # JupyterLite cannot show an SVG that is not ASCII
+        svg = picture.read_text(encoding="utf-8").encode("ascii", "xmlcharrefreplace").decode()
+        write(files / "docs" / "pictures" / picture.name, svg)
     for name in ("jupyter-lite.json", "overrides.json"):
         shutil.copy(HERE / name, scratch)
     options = ["--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages", "--output-dir", str(site)]
     call(sys.executable, "-m", "jupyterlite_core", "build", *options, folder=scratch)
     page = site / "lab" / "index.html"
-    script = f"<script>{(HERE / 'page.js').read_text(encoding='utf-8')}</script>"
+    code, style = ((HERE / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))
+    script = f"<style>{style}</style><script>{{const WORDS = {json.dumps(WORDS['page'])};\n{code}}}</script>"
     write(page, page.read_text(encoding="utf-8").replace("</body>", f"{script}</body>"))
     python.build(scratch / "python", site / "python")
 
@@ -52,4 +56,7 @@ def for_the_browser(path: Path, language: str) -> dict[str, Any]:
             notebook["cells"].insert(
                 0, {"cell_type": "markdown", "id": "browser", "metadata": {}, "source": text}
             )
+    # A learner's saved copy keeps this, so the page can tell that the site now has another.
+    text = json.dumps(["".join(cell["source"]) for cell in notebook["cells"]])
+    notebook["metadata"]["haru_edition"] = hashlib.sha256(text.encode()).hexdigest()[:12]
     return notebook
