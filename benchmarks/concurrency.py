@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict
 from langgraph.graph import START, StateGraph
 
 from helpers import WORKERS, connect, run_plan
-from helpers.course.exercises.shapes import plan_of, task_data
+from helpers.course.exercises.kit import plan_of, task_data
 
 SECONDS = 0.6
 GRAPHS = {"F F T": [False, False, True], "F T F T": [False, True, False, True], "F F F F": [False] * 4}

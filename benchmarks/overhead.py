@@ -11,8 +11,8 @@ from google import genai
 from google.genai import types
 
 from helpers import Plan, make_plan
-from helpers.course.exercises.shapes import plan_of, task_data
-from helpers.planning.request import PROMPT, SYSTEM
+from helpers.course.exercises.kit import plan_of, task_data
+from helpers.planning.planner import PROMPT, SYSTEM
 from tests.support.server import KEY, Server, gemini_reply
 
 QUESTION = "지난주에 산 운동화, 검정 270으로 교환되나요?"

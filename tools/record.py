@@ -21,9 +21,9 @@ from helpers.base.errors import ReplyError
 from helpers.base.paths import DATA
 from helpers.course.lessons import source
 from helpers.engines import LLM
-from helpers.engines.replay.recordings import Recordings
+from helpers.engines.shared.recordings import Recordings
 from helpers.lab.descriptions.ready import LONGER, SIZE, STUDIED
-from helpers.lab.fence.arms import ARMS
+from helpers.lab.fence.experiment import ARMS
 from helpers.ui.desk import SUGGESTED
 
 from .cells import run_cell

@@ -6,7 +6,7 @@ from typing import Any
 
 import helpers
 from helpers.engines import LLM
-from helpers.lab.descriptions.study import arms, arms_8b
+from helpers.lab.descriptions.ready import arms, arms_8b
 from helpers.lab.trials.stats import holm, p_text
 
 

@@ -61,7 +61,7 @@ class Target:
     def __str__(self) -> str:
         return f"{self.platform or 'this computer'}, Python {self.python}"
 
-    def markers(self) -> dict[str, str]:
+    def graders(self) -> dict[str, str]:
         full = f"{self.python}.0"
         values = {"python_version": self.python, "python_full_version": full, "implementation_version": full}
         if self.platform:
@@ -90,7 +90,7 @@ def download(wanted: Iterable[str], target: Target, folder: Path) -> bool:
     options = ["--dest", str(folder), "--only-binary=:all:", "--python-version", target.python]
     if target.platform:
         options += [f"--platform={tag}" for tag in target.platform_tags()]
-    pip = [sys.executable, "-c", _PIP, json.dumps(target.markers())]
+    pip = [sys.executable, "-c", _PIP, json.dumps(target.graders())]
     quietly = ["--quiet", "--disable-pip-version-check"]
     return subprocess.run([*pip, "download", *quietly, *options, *wanted]).returncode == 0
 
@@ -107,7 +107,7 @@ def missing(wanted: Iterable[str], target: Target, folder: Path) -> list[str]:
     def lacks(path: Path, extras: frozenset[str]) -> set[str]:
         if (path, extras) not in known:
             known[path, extras] = set()  # two packages may need each other
-            cases = [target.markers() | {"extra": extra} for extra in ("", *extras)]
+            cases = [target.graders() | {"extra": extra} for extra in ("", *extras)]
             needs = [r for r in _requires(path) if not r.marker or any(map(r.marker.evaluate, cases))]
             known[path, extras] = {name for need in needs for name in unmet(need)}
         return known[path, extras]

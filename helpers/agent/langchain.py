@@ -3,23 +3,26 @@
 import importlib
 from collections.abc import Iterable
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from ..base.errors import SetupError
 from ..base.messages import say
 from ..engines import LLM, current
-from .setup import MAX_TURNS, SYSTEM, CheckedAnswer, Setup, by_name
-from .tools import TOOLS, Tool
+from .tools import MAX_TURNS, SYSTEM, TOOLS, CheckedAnswer, Setup, Tool, by_name
 from .trace import AgentRun
+
+if TYPE_CHECKING:
+    from langchain_google_genai import ChatGoogleGenerativeAI
 
 INSTALL = '%pip install "langchain>=1.7,<2" "langchain-google-genai>=4.6,<5"'
 
 
-def langchain_model(llm: LLM | None = None) -> Any:
+def langchain_model(llm: LLM | None = None) -> "ChatGoogleGenerativeAI":
     """A real ChatGoogleGenerativeAI whose requests go to `llm`'s engine. It turns LangSmith tracing off."""
-    return _bridge().chat_model(current(llm))
+    model: ChatGoogleGenerativeAI = _bridge().chat_model(current(llm))
+    return model
 
 
 def run_langchain_agent(

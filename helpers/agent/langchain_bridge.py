@@ -1,9 +1,10 @@
 """Everything that imports LangChain. `langchain.py` loads it on first use."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import httpx2
 import langsmith
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware
@@ -13,14 +14,12 @@ from langchain_google_genai import ChatGoogleGenerativeAI
 
 from ..base.errors import CourseError
 from ..engines import LLM
-from ..engines.base import reply_text
-from ..engines.llm import DUMMY_KEY, DUMMY_URL
-from ..engines.remote import NO_TLS
-from .call_ids import KeepingIds
-from .setup import Setup
-from .trace import AgentRun
-from .tracing import tracing, why_unusable
-from .turns import ToolCall, Turn
+from ..engines.shared.client import DUMMY_KEY, DUMMY_URL, Transport
+from ..engines.shared.engine import Json, reply_text
+from ..engines.shared.remote import NO_TLS
+from .loop import tracing, unusable_reason
+from .tools import Setup
+from .trace import AgentRun, ToolCall, Turn
 
 
 class _Unforced(ChatGoogleGenerativeAI):
@@ -100,7 +99,7 @@ def run_through_langchain(setup: Setup, llm: LLM) -> AgentRun:
         except _OutOfTurns:
             run.ended = "turn_limit"
         except StructuredOutputError:
-            run.ended = why_unusable(run.last_reply) or "invalid"
+            run.ended = unusable_reason(run.last_reply) or "invalid"
         except CourseError as error:
             error.__notes__ = []  # LangGraph adds the id of its task, which tells a learner nothing
             raise
@@ -128,7 +127,7 @@ def _read(run: AgentRun, setup: Setup, state: dict[str, Any]) -> None:
     run.turns += [Turn(reply_text(reply)) for reply in run.replies[len(run.turns) :]]
     if not run.ended and run.turns:
         by_tool = run.answer is not None and bool(run.turns[-1].calls)
-        run.ended = "answer_tool" if by_tool else why_unusable(run.last_reply) or "no_call"
+        run.ended = "answer_tool" if by_tool else unusable_reason(run.last_reply) or "no_call"
 
 
 def _call(call: Any, message: ToolMessage | None) -> ToolCall:
@@ -140,3 +139,50 @@ def _call(call: Any, message: ToolMessage | None) -> ToolCall:
         return ToolCall(call["name"], call["args"], json.loads(text))
     except ValueError:
         return ToolCall(call["name"], call["args"], text or None)
+
+
+class KeepingIds(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
+    def __init__(self, inner: Transport) -> None:
+        self._inner = inner
+        self._ids: dict[str, list[str | None]] = {}
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        body = json.loads(request.read() or b"{}")
+        return self._noted(body, self._inner.handle_request(self._restored(request, body)))
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        body = json.loads(await request.aread() or b"{}")
+        return self._noted(body, await self._inner.handle_async_request(self._restored(request, body)))
+
+    def _restored(self, request: httpx2.Request, body: Json) -> httpx2.Request:
+        contents = body.get("contents") or []
+        for at, content in enumerate(contents):
+            ids = self._ids.get(_place(contents[:at], content), [])
+            answers = [*_parts(contents[at + 1 :], "functionResponse")][: len(ids)]
+            for call, name in zip(_parts([content], "functionCall"), ids, strict=False):
+                answer = next((a for a in answers if a["name"] == call["name"] and "id" not in a), {})
+                if name:
+                    call["id"] = answer["id"] = name
+        return httpx2.Request(
+            request.method, request.url, content=json.dumps(body), extensions=request.extensions
+        )
+
+    def _noted(self, body: Json, response: httpx2.Response) -> httpx2.Response:
+        for candidate in json.loads(response.text.removeprefix("data: ")).get("candidates") or []:
+            content = candidate.get("content") or {}
+            self._ids[_place(body["contents"], content)] = [
+                c.get("id") for c in _parts([content], "functionCall")
+            ]
+        return response
+
+    def __deepcopy__(self, memo: object) -> "KeepingIds":
+        return self
+
+
+def _parts(contents: list[Json], kind: str) -> Iterator[Json]:
+    return (part[kind] for content in contents for part in content.get("parts") or [] if kind in part)
+
+
+def _place(before: list[Json], content: Json) -> str:
+    """One model may serve several conversations, so a turn is known by all that came before it."""
+    return json.dumps([before, [call["name"] for call in _parts([content], "functionCall")]])

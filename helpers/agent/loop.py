@@ -1,20 +1,32 @@
 """The tool loop, by hand: ask, run the calls, send their results back, and ask again."""
 
 import json
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from google.genai import types
 from pydantic import BaseModel, ValidationError, validate_call
 
-from ..base.errors import CourseError
+from ..base.errors import CourseError, EngineError
+from ..base.messages import say
 from ..engines import LLM, current
-from ..engines.base import Json
-from .setup import ANSWER_TOOL, MAX_TURNS, SYSTEM, CheckedAnswer, Setup, by_name
-from .tools import TOOLS, Tool
-from .trace import AgentRun
-from .tracing import tracing, why_unusable
-from .turns import ToolCall, Turn
+from ..engines.shared.engine import Json, reply_text
+from ..engines.shared.scope import capture_exchanges, measure
+from ..engines.shared.structured import FINISH_PROBLEMS
+from .tools import (
+    ANSWER_TOOL,
+    MAX_TURNS,
+    SYSTEM,
+    TOOLS,
+    CheckedAnswer,
+    Setup,
+    Tool,
+    by_name,
+    unsendable_error,
+)
+from .trace import AgentRun, ToolCall, Turn
 
 
 def run_agent(
@@ -52,7 +64,7 @@ def run_agent(
             turn = Turn("".join(part.text or "" for part in parts if not part.thought))
             run.turns.append(turn)
             if not reply.function_calls:
-                run.ended = why_unusable(run.last_reply) or _read_text(run, setup)
+                run.ended = unusable_reason(run.last_reply) or _read_text(run, setup)
                 break
             results = []
             for call in reply.function_calls:
@@ -136,3 +148,44 @@ def _read_text(run: AgentRun, setup: Setup) -> str:
         except ValidationError:
             return "invalid"
     return "no_call"
+
+
+# Given a response schema, the SDK tries to parse every reply, and warns when one is a tool call. That is what
+# an agent's replies are meant to be.
+logging.getLogger("google_genai.types").addFilter(
+    lambda record: "non-text parts in the response: ['function_call']" not in record.getMessage()
+)
+
+
+@contextmanager
+def tracing(setup: Setup, llm: LLM, runner: str) -> Iterator[AgentRun]:
+    with measure() as cost:
+        run = AgentRun(setup.question, setup.strategy, runner, cost)
+        try:
+            with capture_exchanges() as run.exchanges:
+                yield run
+            run.ended = run.ended or "turn_limit"
+        except CourseError as error:
+            run.ended, error.run = "stopped", run
+            raise
+        except Exception as error:
+            # The SDK refuses a tool with many exception types. Whether it sent anything tells more.
+            if not cost.requests:
+                raise unsendable_error(error) from error
+            failure = EngineError(say("agent.failed", detail=f"{type(error).__name__}: {str(error)[:200]}"))
+            run.ended, failure.run = "stopped", run
+            raise failure from error
+        finally:
+            run.source = cost.source or llm.source
+
+
+def unusable_reason(reply: Json) -> str:
+    """For a reply with no call in it: why its text is no answer, or "" if it is one."""
+    finish = (reply.get("candidates") or [{}])[0].get("finishReason", "STOP")
+    if finish == "MAX_TOKENS":
+        return "cut_off"
+    if finish in FINISH_PROBLEMS:
+        return FINISH_PROBLEMS[finish]
+    if finish != "STOP" or (reply.get("promptFeedback") or {}).get("blockReason"):
+        return "blocked"
+    return "" if reply_text(reply).strip() else "empty"

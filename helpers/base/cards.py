@@ -1,14 +1,20 @@
-"""Cards: how results look, as HTML and as plain text. Every block escapes the text that it is given.
+"""Cards and charts: how results look, as HTML and as plain text. Every block escapes the text that it is given.
 
-Styles are inline, inherit the text colour and tint with translucent colours. That is what survives
-an untrusted notebook and both themes; GitHub strips them and is left with ordinary tables.
+Styles are inline, inherit the text colour and use translucent tints, so they work in an untrusted notebook and in both
+themes. A chart is a PNG on white, drawn with the course's own font so that Hangul shows on any computer.
 """
 
 import base64
-from collections.abc import Sequence
+import io
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from html import escape
 from typing import Any, Literal
+
+from .messages import say
+from .paths import DATA
+from .runtime import IN_BROWSER
 
 _LINE = "1px solid rgba(128,128,128,0.35)"
 _WRAP = "white-space:pre-wrap;overflow-wrap:break-word;word-break:keep-all"
@@ -191,3 +197,41 @@ def page(title: str, blocks: Sequence[Block]) -> str:
         '<body style="font:15px system-ui,sans-serif;max-width:950px;margin:24px auto;padding:0 12px">'
         f"<h1>{escape(title)}</h1>{''.join(block.html() for block in blocks)}</body></html>"
     )
+
+
+BLUE, ORANGE, GREEN, RED, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#8a8a8a"  # colour-blind safe
+PERCENT = "{x:.0%}"  # an axis formatter
+
+
+@cache
+def _font() -> str:
+    from matplotlib import font_manager
+
+    path = str(DATA / "fonts" / "NanumSquareR.ttf")
+    font_manager.fontManager.addfont(path)
+    return font_manager.FontProperties(fname=path).get_name()
+
+
+def chart(paint: Callable[[Any], None], size: tuple[float, float], alt: str, source: str = "") -> Chart:
+    """What `paint` draws on a Figure in the course's style, above `source`. The learner's style is untouched."""
+    words = f"{alt}\n{source}".strip()
+    if IN_BROWSER:
+        return Chart(b"", f"{say('view.no_charts')}\n{words}")
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    style: Any = {
+        "font.family": [_font(), "DejaVu Sans"],
+        "font.size": 10.5,
+        "text.parse_math": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+    }
+    with rc_context(style):
+        drawn = Figure(figsize=size, dpi=100, layout="constrained", facecolor="white")
+        paint(drawn)
+        if source:
+            drawn.supxlabel(source, x=0.01, ha="left", fontsize=9, color="#555555")
+        buffer = io.BytesIO()
+        drawn.savefig(buffer, format="png", metadata={"Software": None})
+    return Chart(buffer.getvalue(), words)

@@ -35,7 +35,7 @@ def classes_in(annotation: Any) -> list[Any]:
     return [found for inner in get_args(annotation) for found in classes_in(inner)]
 
 
-def whole_number(name: str, value: Any, low: int, high: int = 10**9) -> int:
+def check_integer(name: str, value: Any, low: int, high: int = 10**9) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
         raise InputError(say("trials.bad_number", name=name, value=repr(value)[:40], low=low, high=high))
     return int(value)
@@ -53,6 +53,6 @@ def clean_inquiry(question: object) -> str:
     return text
 
 
-def not_in_browser(what: str) -> None:
+def require_installed(what: str) -> None:
     if IN_BROWSER:
         raise SetupError(say("core.not_in_browser", what=what))

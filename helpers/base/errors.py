@@ -55,6 +55,6 @@ class Stopped(StopError):
     """The learner pressed Stop or interrupted the kernel."""
 
 
-def in_words(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """The course's own errors explain themselves. Any other needs its type's name."""
     return str(error) if isinstance(error, CourseError) else f"{type(error).__name__}: {error}"

@@ -1,9 +1,15 @@
-"""Where the course's own files are, and where a learner's work goes."""
+"""Where the course's files are, and how a learner's work is stored: one versioned SQLite file for each kind."""
 
-from contextlib import suppress
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from json import JSONDecodeError
 from pathlib import Path
 from uuid import uuid4
 
+from .errors import SetupError
+from .messages import say
 from .settings import setting
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -38,7 +44,7 @@ def home(course: Path | None = None) -> Path:
     return Path(named).expanduser() if named else (course or course_folder()) / ".haru"
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes) -> None:
     """Through a draft, so that a kill or a full disk leaves the old file and never half of a new one."""
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:
@@ -50,3 +56,31 @@ def write_whole(path: Path, data: bytes) -> None:
             draft.unlink()
         error.filename = str(path)
         raise
+
+
+@contextmanager
+def open_store(path: Path, *steps: str) -> Iterator[sqlite3.Connection]:
+    """One transaction on the file, safe beside other threads and kernels. Step N is the SQL that makes version N."""
+    version = len(steps)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=60)) as db, db:
+            db.row_factory = sqlite3.Row
+            db.execute("BEGIN IMMEDIATE")
+            found = db.execute("PRAGMA user_version").fetchone()[0]
+            if found > version:
+                raise SetupError(say("core.store_newer", path=path, found=found, known=version))
+            if found < version:
+                for statement in ";".join(steps[found:]).split(";"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {version:d}")
+            yield db
+    except (OSError, sqlite3.DatabaseError, JSONDecodeError) as error:
+        raise store_error(path, error) from error
+
+
+def store_error(path: Path, error: Exception) -> SetupError:
+    # SQLite reports some failed writes to a full disk as an I/O error.
+    full = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    full = full or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return SetupError(say("core.store_full" if full else "core.store_unusable", path=path, detail=error))

@@ -21,7 +21,7 @@ def page_notice() -> Iterator[None]:
         tell(False)
 
 
-def launch(job: Callable[[], None]) -> threading.Thread:
+def start_thread(job: Callable[[], None]) -> threading.Thread:
     """Start it on a thread, in a copy of this context. In a browser it has ended by the time this returns."""
     thread = threading.Thread(target=contextvars.copy_context().run, args=(job,), daemon=True)
     if IN_BROWSER:

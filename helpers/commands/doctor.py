@@ -13,7 +13,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any, Literal
 
-from ..base.errors import CourseError, ReplyError, SetupError, in_words
+from ..base.errors import CourseError, ReplyError, SetupError, describe_error
 from ..base.messages import say
 from ..base.paths import course_folder, home
 from ..base.settings import KEYS, NAMES, env_file, file_settings, setting
@@ -32,6 +32,7 @@ PACKAGES = {
     "openpyxl": "openpyxl",
     "numpy": "numpy",
     "chardet": "chardet",
+    "typing-extensions": "typing_extensions",
     "lazy-loader": "lazy_loader",
     "gepa": "gepa",
 }
@@ -64,7 +65,9 @@ def check_kernel() -> str:
         client.execute(cwd=str(notebooks if notebooks.is_dir() else Path.cwd()), stderr=subprocess.DEVNULL)
     except Exception as error:
         raised = [f"{out.ename}: {out.evalue}" for out in cell.outputs if out.output_type == "error"]
-        raise SetupError(say("doctor.no_kernel", detail=raised[0] if raised else in_words(error))) from None
+        raise SetupError(
+            say("doctor.no_kernel", detail=raised[0] if raised else describe_error(error))
+        ) from None
     return say("doctor.kernel_starts")
 
 
@@ -103,8 +106,8 @@ def check_engine() -> str:
     from pydantic import create_model
 
     from ..engines import connect
-    from ..engines.scope import scope
-    from ..engines.structured import ask
+    from ..engines.shared.scope import scope
+    from ..engines.shared.structured import ask
 
     llm = connect()
     if llm.notes:
@@ -115,7 +118,7 @@ def check_engine() -> str:
     word: Any = Literal["fenced", "bounded"]
     schema = create_model("Ready", ready=(word, ...))
     try:
-        with scope(unprompted=True):
+        with scope(hide_schema=True):
             ask(llm, "Are you ready? Answer yes or no.", schema)
     except ReplyError as error:
         if error.cause in ("not_json", "invalid"):
@@ -140,7 +143,7 @@ def run() -> int:
         try:
             found[name] = check()
         except Exception as error:
-            problems[name] = in_words(error)
+            problems[name] = describe_error(error)
         print(
             _private(f"{'!!' if name in problems else 'ok'}  {name:<9} {(found | problems)[name]}"),
             flush=True,

@@ -2,11 +2,11 @@
 
 from contextlib import chdir
 
-from ..course.exercises.record import progress
-from .last_start import recall
+from ..course.exercises.checking import progress
+from .start import load_last_start
 
 
 def run() -> int:
-    with chdir(recall()[0]):
+    with chdir(load_last_start()[0]):
         print(progress())
     return 0

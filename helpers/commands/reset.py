@@ -11,12 +11,12 @@ from ..base.messages import language, say
 from ..base.paths import course_folder, home, is_course
 from ..course.lessons.editions import assemble, save
 from ..course.lessons.source import lessons
-from ..shop import tickets
-from .last_start import recall
+from ..shop import TICKETS_FILE
+from .start import load_last_start
 
 
 def run(what: str, *, lang: str | None = None, folder: Path | None = None) -> int:
-    last, edition = recall()
+    last, edition = load_last_start()
     folders = [folder.expanduser().resolve()] if folder else [*dict.fromkeys([last, course_folder()])]
     langs = [lang] if lang else [*dict.fromkeys([edition or language(), "en", "ko"])]
     try:
@@ -30,7 +30,7 @@ def run(what: str, *, lang: str | None = None, folder: Path | None = None) -> in
 
 def _reset_shop(folder: Path, lang: str) -> str:
     # Orders and stock are read-only, so tickets are all that a learner can have changed.
-    kept = _set_aside(home(folder) / tickets.FILE)
+    kept = _move_aside(home(folder) / TICKETS_FILE)
     return say("start.shop_reset" if kept else "start.shop_fresh", in_language=lang, kept=kept)
 
 
@@ -59,7 +59,7 @@ def _reset_lesson(what: str, folders: list[Path], langs: list[str]) -> str:
     except OSError as error:
         error.filename = path
         raise
-    kept = _set_aside(path)
+    kept = _move_aside(path)
     draft.replace(path)
     return say(
         "start.lesson_reset" if kept else "start.lesson_restored", in_language=lang, path=path, kept=kept
@@ -74,7 +74,7 @@ def _changed(path: Path, fresh: Any) -> bool:
         return path.parent.is_dir()
 
 
-def _set_aside(path: Path) -> Path | None:
+def _move_aside(path: Path) -> Path | None:
     if not path.exists():
         return None
     names = (

@@ -1,14 +1,15 @@
-"""`haru start`: lay out the notebooks and open them."""
+"""`haru start`: copy the notebooks and open them. It saves where, so that other commands use the same files."""
 
+import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ..base.errors import SetupError
 from ..base.messages import language, say
-from ..base.paths import COURSE, NOTEBOOKS, course_folder, is_course, write_whole
-from .last_start import remember
+from ..base.paths import COURSE, NOTEBOOKS, course_folder, home, is_course, write_atomically
 
 
 def run(
@@ -23,9 +24,9 @@ def run(
     folder = folder.expanduser().resolve()
     lang = lang or language()
     if folder != COURSE:
-        copied, kept = lay_out(folder)
+        copied, kept = copy_course(folder)
         print(say("start.laid_out", in_language=lang, path=folder, copied=copied, kept=kept))
-    remember(folder, lang)
+    save_last_start(folder, lang)
     if copy_only:
         return 0
 
@@ -44,7 +45,7 @@ def run(
     return 0
 
 
-def lay_out(folder: Path) -> tuple[int, int]:
+def copy_course(folder: Path) -> tuple[int, int]:
     """Copy the files that are missing, and count them and the ones left as they were."""
     notebooks = [
         path for path in NOTEBOOKS.rglob("[01][0-9]_*.ipynb") if ".ipynb_checkpoints" not in path.parts
@@ -60,8 +61,27 @@ def lay_out(folder: Path) -> tuple[int, int]:
         for source in files:
             target = folder / source.relative_to(COURSE)
             if not os.path.lexists(target):
-                write_whole(target, source.read_bytes())  # half a file would pass for the learner's own
+                write_atomically(target, source.read_bytes())  # half a file would pass for the learner's own
                 copied += 1
     except OSError as error:
         raise SetupError(say("start.cannot_write", path=folder, detail=error.strerror)) from None
     return copied, len(files) - copied
+
+
+_FILE = "last-start.json"
+
+
+def save_last_start(folder: Path, lang: str) -> None:
+    data = json.dumps({"version": 1, "folder": str(folder), "lang": lang}).encode()
+    with suppress(OSError):  # the course starts all the same
+        for place in {home(), home(folder)}:
+            write_atomically(place / _FILE, data)
+
+
+def load_last_start() -> tuple[Path, str]:
+    """The folder, and the edition or ""."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        last = json.loads((home() / _FILE).read_bytes())
+        if is_course(Path(last["folder"])):
+            return Path(last["folder"]), last["lang"]
+    return course_folder(), ""

@@ -18,8 +18,8 @@ from ..base.cards import Block, Card, Code, Displayable, Text
 from ..base.errors import InputError
 from ..base.messages import say
 from ..lab.descriptions.comparison import Comparison
-from ..lab.descriptions.shares import Share
-from .exercises.record import results
+from ..lab.descriptions.verdict import Share
+from .exercises.checking import results
 from .quiz import before_and_after
 
 VERSION = 1

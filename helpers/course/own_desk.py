@@ -10,13 +10,13 @@ from types import ModuleType
 from typing import Any
 
 from ..base.cards import Block, Card, Code, Table, Text
-from ..base.errors import CourseError, InputError, in_words
+from ..base.errors import CourseError, InputError, describe_error
 from ..base.messages import say
 from ..base.paths import COURSE, home
 from ..base.runtime import IN_BROWSER
 from ..base.settings import KEYS, setting
 from ..engines import LLM, current
-from ..engines.remote import RemoteEngine
+from ..engines.shared.remote import RemoteEngine
 from ..lab.files.export import write_file
 
 FILES = ("own_desk.py", "test_own_desk.py")
@@ -80,7 +80,9 @@ def _import(path: Path) -> ModuleType:
         while frame:
             line = frame.tb_lineno if frame.tb_frame.f_code.co_filename == str(path) else line
             frame = frame.tb_next
-        raise InputError(say("ex14.broken", name=path.name, line=line or 1, detail=in_words(error))) from None
+        raise InputError(
+            say("ex14.broken", name=path.name, line=line or 1, detail=describe_error(error))
+        ) from None
     return module
 
 

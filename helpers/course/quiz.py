@@ -9,8 +9,7 @@ from datetime import UTC, datetime
 from ..base.cards import Block, Card, Link, Text
 from ..base.errors import InputError
 from ..base.messages import say
-from ..base.paths import home
-from ..base.store import open_store
+from ..base.paths import home, open_store
 
 CHOICES, SKIPPED = "abc", "-"
 _TABLE = "CREATE TABLE attempts (answers TEXT NOT NULL, before INTEGER NOT NULL, taken_at TEXT NOT NULL)"

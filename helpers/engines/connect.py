@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ..base.errors import InputError, SetupError
 from ..base.messages import say
+from ..base.paths import DATA
 from ..base.settings import setting
-from .base import Engine
 from .gemini import gemini_key
-from .llm import LLM
-from .options import Options, folder_setting, plain, positive, temperature_setting
-from .replay.recordings import Recordings
+from .replay import ReplayEngine
+from .shared.client import LLM
+from .shared.engine import Engine, Options, folder_setting, positive, setting_without_key, temperature_setting
+from .shared.recordings import Recordings
 
 _last: LLM | None = None
 
@@ -39,15 +40,19 @@ def connect(
     """
     global _last
     key, notes = gemini_key(api_key)
-    usual = plain("HARU_ENGINE").lower()
+    usual = setting_without_key("HARU_ENGINE").lower()
     usual = usual or _first(replay=setting("HARU_RECORDINGS"), local=setting("HARU_BASE_URL"), gemini=key)
-    name = plain("engine", engine or "") or _first(replay=recordings, local=base_url, gemini=api_key)
-    name = (name or usual or plain("default", default)).lower()
+    name = setting_without_key("engine", engine or "") or _first(
+        replay=recordings, local=base_url, gemini=api_key
+    )
+    name = (name or usual or setting_without_key("default", default)).lower()
     # HARU_MODEL was written for the engine that the settings choose. A local model means nothing to Gemini,
     # and neither means anything to a given folder.
     of_server = setting("HARU_BASE_URL") and not re.match("(models/)?gem(ini|ma)-", setting("HARU_MODEL"))
     foreign = recordings or (name == "gemini" and (usual == "local" or of_server))
-    model = plain("model", model or "") or ("" if foreign else plain("HARU_MODEL"))
+    model = setting_without_key("model", model or "") or (
+        "" if foreign else setting_without_key("HARU_MODEL")
+    )
     timeout, temperature = positive("HARU_TIMEOUT", timeout), temperature_setting(temperature)
     answering, model = _open(name, Options(model, api_key, base_url, recordings, timeout, temperature))
     if re.search(r"[\s?&#]|\.\.", model):
@@ -81,7 +86,7 @@ def _open(name: str, options: Options) -> tuple[Engine, str]:
 
 def live_engine() -> str:
     """The engine that the settings choose when HARU_RECORDINGS is left aside."""
-    named = plain("HARU_ENGINE").lower()
+    named = setting_without_key("HARU_ENGINE").lower()
     if named not in ("", "replay"):
         return named
     return _first(local=setting("HARU_BASE_URL"), gemini=gemini_key(None)[0]) or "practice"
@@ -96,3 +101,12 @@ def current(llm: LLM | None = None) -> LLM:
 
 def _first(**candidates: object) -> str:
     return next((name for name, value in candidates.items() if value), "")
+
+
+def recorded(name: str) -> LLM:
+    """An LLM that replays data/recordings/<name>. It does not replace the one from `connect()`."""
+    names = sorted(path.name for path in (DATA / "recordings").glob("*") if path.is_dir())
+    if name not in names:
+        raise InputError(say("core.not_shipped", name=name, names=", ".join(names)))
+    engine = ReplayEngine(DATA / "recordings" / name)
+    return LLM(engine, engine.model)

@@ -7,10 +7,9 @@ from contextlib import suppress
 
 from ..base.messages import say
 from ..base.paths import DATA
-from .base import Call, Engine, Json
-from .options import Options
-from .practice.engine import PracticeEngine
-from .replay.engine import ReplayEngine, ReplayMiss
+from .practice import PracticeEngine
+from .replay import ReplayEngine, ReplayMiss
+from .shared.engine import Call, Engine, Json, Options
 
 
 class DemoEngine(Engine):

@@ -6,16 +6,15 @@ from dataclasses import replace
 from ..base.errors import EngineError, QuotaError, SetupError
 from ..base.messages import say
 from ..base.settings import setting
-from .base import Call, Json
-from .options import Options
-from .remote import (
+from .shared.engine import Call, Json, Options
+from .shared.remote import (
     RemoteEngine,
-    common_fault,
     error_message,
     error_of,
-    lasting_fault,
-    schema_fault,
+    permanent_error,
+    schema_error,
     seconds_in,
+    status_error,
 )
 
 DEFAULT_MODEL = "gemini-3.5-flash-lite"
@@ -32,7 +31,7 @@ class GeminiEngine(RemoteEngine):
     name = "gemini"
     unreachable = "engine.no_network"
     concurrency = 4
-    seconds_a_reply = 4.0
+    seconds_per_reply = 4.0
 
     def privacy_notice(self) -> list[str]:
         return [say("lab.goes_to_google")]
@@ -56,7 +55,7 @@ class GeminiEngine(RemoteEngine):
         response = self.request(method, path, {"x-goog-api-key": self.key}, call.body or None, call.timeout)
         body = self.read(response)
         if response.status_code != 200:
-            raise fault(response.status_code, body, call, response.headers.get("retry-after"))
+            raise gemini_error(response.status_code, body, call, response.headers.get("retry-after"))
         return body
 
 
@@ -82,8 +81,8 @@ def gemini_key(given: str | None) -> tuple[str, tuple[str, ...]]:
     return next((key for key in found.values() if _usable(key)), ""), notes
 
 
-def fault(status: int, body: Json, call: Call, retry_after: str | None = None) -> Exception:
-    if lasting := lasting_fault(status, body):
+def gemini_error(status: int, body: Json, call: Call, retry_after: str | None = None) -> Exception:
+    if lasting := permanent_error(status, body):
         return lasting
     message = error_message(body)
     details = [item for item in error_of(body).get("details") or [] if isinstance(item, dict)]
@@ -94,10 +93,10 @@ def fault(status: int, body: Json, call: Call, retry_after: str | None = None) -
         return SetupError(say("engine.forbidden", detail=message))
     if status == 404:
         return SetupError(say("engine.unknown_model", model=call.model, default=DEFAULT_MODEL))
-    if status == 400 and (about_schema := schema_fault(status, message, call)):
+    if status == 400 and (about_schema := schema_error(status, message, call)):
         return about_schema
     # A daily quota may name a short delay too, so its id decides and not the delay.
     if status == 429 and any("PerDay" in str(item.get("violations")) for item in details):
         return QuotaError(say("engine.quota_daily", model=call.model, detail=message))
     delay = next((item["retryDelay"] for item in details if "retryDelay" in item), retry_after)
-    return common_fault(status, message, seconds_in(delay))
+    return status_error(status, message, seconds_in(delay))

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from ..base.errors import StopError
 from ..base.messages import say
-from .base import Call, Engine, Json, reply_body
-from .gemini import fault
-from .llm import LLM
-from .patience import TryAgain
+from .gemini import gemini_error
+from .shared.client import LLM
+from .shared.engine import Call, Engine, Json, reply_body
+from .shared.retries import RetryableError
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class ScriptedEngine(Engine):
             raise StopError(say("engine.script_over", count=len(self.calls)))
         reply = _as_reply(line(call.body) if callable(line) else line)
         if reply.status != 200:
-            error = fault(reply.status, reply.body or {"error": {"message": reply.text}}, call)
-            raise error.error if isinstance(error, TryAgain) else error  # waiting cannot mend a script
+            error = gemini_error(reply.status, reply.body or {"error": {"message": reply.text}}, call)
+            raise error.error if isinstance(error, RetryableError) else error  # waiting cannot mend a script
         if reply.body is not None:
             return reply.body
         parts: list[Json] = [{"text": reply.text}] if reply.text else []

@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..engines import LLM
-from ..engines.scope import measure
+from ..engines.shared.scope import measure
 from .executor import Reply, run_plan
-from .planner import make_plan
-from .request import Schema
+from .planner import Schema, make_plan
 from .schema import Plan
 from .steps import Context, Run, Step
 from .workers import WORKERS, Worker, uses_shop

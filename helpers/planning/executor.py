@@ -1,18 +1,21 @@
-"""Running a plan: check it, hand each task to its worker, write the reply."""
+"""Running a plan: check it, pass each task to its worker, and join the results into a reply."""
 
+import contextvars
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 
-from ..base.checks import clean_inquiry, value_of
-from ..base.errors import CourseError, InputError, StopError
+from ..base.checks import clean_inquiry, require_installed, value_of
+from ..base.errors import CourseError, InputError, StopError, Stopped
 from ..base.messages import say
 from ..engines import LLM, current
-from ..engines.scope import measure
-from .concurrency import run_together
-from .reply import write_reply
-from .steps import Context, Run, Step
-from .workers import WORKERS, Worker, run_step, uses_shop
+from ..engines.shared.scope import StopEvent, current_scope, measure, raise_if_stopped, scope
+from ..shop.mentions import language_of
+from .schema import TaskType
+from .steps import Context, Message, Run, Step, join_facts
+from .views import GLOSS
+from .workers import WORKERS, Worker, run_step, uses_shop, worker_ticket
 
 Reply = Callable[[str, Sequence[Step]], str]
 
@@ -39,9 +42,9 @@ def run_plan(
     run = Run(clean_inquiry(question), plan=plan)
     workers = _checked(plan, workers, max_tasks, Context(question, customer, llm=llm))
 
-    with _keeping_steps(run):
+    with _keep_steps_on_error(run):
         if concurrent:
-            run_together(plan.tasks, workers, Context(question, customer, llm=llm), run.steps, on_step)
+            run_concurrently(plan.tasks, workers, Context(question, customer, llm=llm), run.steps, on_step)
         else:
             for task in plan.tasks:
                 worker = workers[value_of(task.task_type)]
@@ -54,7 +57,7 @@ def run_plan(
 
 
 @contextmanager
-def _keeping_steps(run: Run) -> Iterator[None]:
+def _keep_steps_on_error(run: Run) -> Iterator[None]:
     try:
         yield
     except StopError as error:
@@ -94,3 +97,60 @@ def _reply(run: Run, reply: Reply) -> None:
             run.answer, run.note = write_reply(run.question, run.steps), say("run.plain_reply", why=error)
     if not isinstance(run.answer, str):
         raise InputError(say("run.bad_reply", kind=type(run.answer).__name__))
+
+
+def _must_wait(task: Any, worker: Worker) -> bool:
+    # A ticket cannot be taken back, so it never trusts the flag.
+    ticket = worker is worker_ticket or value_of(task.task_type) == TaskType.TICKET.value
+    return ticket or bool(getattr(task, "depends_on_previous", True))
+
+
+def run_concurrently(
+    tasks: Sequence[Any],
+    workers: Mapping[Any, Worker],
+    ctx: Context,
+    steps: list[Step],
+    on_step: Callable[[Step], None] | None,
+) -> None:
+    """Do every task, and add those that finish to `steps` in plan order. One that waits sees all earlier steps."""
+    require_installed("concurrent=True")
+    raise_if_stopped()
+    stop = StopEvent(current_scope().stop)
+
+    def job(worker: Worker, task: Any, earlier: list[Future[Step]]) -> Step:
+        try:
+            with scope(stop=stop):
+                previous = [future.result() for future in earlier]
+                step = run_step(worker, task, Context(ctx.question, ctx.customer, previous, ctx.llm))
+                if on_step:
+                    on_step(step)
+                return step
+        except BaseException:
+            stop.set()
+            raise
+
+    futures: list[Future[Step]] = []
+    pool = ThreadPoolExecutor(max(1, len(tasks)))  # a thread for each task, so none waits for a free one
+    try:
+        for task in tasks:
+            worker = workers[value_of(task.task_type)]
+            earlier = futures[:] if _must_wait(task, worker) else []
+            futures.append(pool.submit(contextvars.copy_context().run, job, worker, task, earlier))
+        while wait(futures, timeout=0.05).not_done:
+            pass  # short waits: on Windows a long one cannot be interrupted
+    finally:
+        stop.set()  # after an interrupt, the threads that are left send nothing more and file nothing
+        pool.shutdown(wait=False)
+    steps += [future.result() for future in futures if not future.exception()]
+    if errors := [error for future in futures if (error := future.exception())]:
+        raise next((error for error in errors if not isinstance(error, Stopped)), errors[0])
+
+
+def write_reply(question: str, steps: Sequence[Step], llm: LLM | None = None) -> str:
+    """The steps' sentences, then what could not be checked. It makes no request, so `llm` is not used."""
+    language = language_of(clean_inquiry(question))
+    lines = [join_facts([fact for step in steps for fact in step.result.facts])]
+    if failed := dict.fromkeys(str(value_of(step.task.task_type)) for step in steps if not step.ok):
+        kinds = ", ".join(GLOSS.get(kind, kind) if language == "en" else kind for kind in failed)
+        lines.append(say("facts.apology", in_language=language, kinds=kinds))
+    return Message("\n".join(filter(None, lines)) or say("facts.ask_back", in_language=language))

@@ -1,16 +1,75 @@
-"""The Planner: one call, no tools."""
+"""The Planner: its prompts, and its one call, which has no tools."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Generic, overload
 
 from google.genai import types
+from pydantic import BaseModel
+from typing_extensions import TypeVar
 
 from ..base.checks import clean_inquiry
+from ..base.errors import InputError
+from ..base.messages import say
 from ..engines import LLM, current
-from ..engines.structured import NO_TOOLS, explained, parsed_or_raise
-from .request import PROMPT, SYSTEM, Request, Schema, fill
+from ..engines.shared.structured import NO_TOOLS, parsed_or_raise, with_clear_errors
 from .schema import Plan
 
+Shape = TypeVar("Shape", bound=BaseModel, default=Any)
+SYSTEM = (
+    "너는 하루마켓 고객 상담의 Planner다. 문의를 꼭 필요한 작업으로만 나누고, 없어도 되는 작업은 넣지 않는다."
+)
+PROMPT = "아래 고객 문의에 답하려면 어떤 작업이 필요한지 계획하라.\n문의: {question}"
 
+
+class _Unset(str):
+    """The Planner's own text, standing in until a caller gives a system= or prompt=."""
+
+
+@dataclass(frozen=True)
+class Request(Generic[Shape]):
+    """All that decides a Planner's request, apart from the inquiry. The lab's Variant is one of these."""
+
+    schema: type[Shape] = Plan  # type: ignore[assignment]
+    system: str | None = field(default=_Unset(SYSTEM), kw_only=True)
+    prompt: str = field(default=_Unset(PROMPT), kw_only=True)
+    llm: LLM | None = field(default=None, kw_only=True)
+
+    def with_defaults(
+        self, llm: LLM | None, system: str | None, prompt: str
+    ) -> tuple[type[BaseModel], LLM | None, str | None, str]:
+        """Its own parts, with these wherever it has none."""
+        system = system if isinstance(self.system, _Unset) else self.system
+        return (
+            self.schema,
+            self.llm or llm,
+            system,
+            prompt if isinstance(self.prompt, _Unset) else self.prompt,
+        )
+
+
+Schema = type[BaseModel] | Request
+
+
+def fill(prompt: str, question: str) -> str:
+    # Not str.format: a prompt may well show JSON, braces and all.
+    if not isinstance(prompt, str) or "{question}" not in prompt:
+        raise InputError(say("core.prompt_without_question"))
+    return prompt.replace("{question}", question)
+
+
+@overload
+def make_plan(
+    question: str, llm: LLM | None = None, *, system: str | None = ..., prompt: str = ...
+) -> Plan: ...
+@overload
+def make_plan(
+    question: str,
+    llm: LLM | None = None,
+    *,
+    schema: type[Shape] | Request[Shape],
+    system: str | None = ...,
+    prompt: str = ...,
+) -> Shape: ...
 def make_plan(
     question: str,
     llm: LLM | None = None,
@@ -18,13 +77,13 @@ def make_plan(
     schema: Schema = Plan,
     system: str | None = SYSTEM,
     prompt: str = PROMPT,
-) -> Any:
+) -> BaseModel:
     """Turn an inquiry into an instance of `schema`. Raises CourseError where `r.parsed` would be None."""
     if isinstance(schema, Request):  # a Variant, which may bring its own prompts and model
-        schema, llm, system, prompt = schema.over(llm, system, prompt)
+        schema, llm, system, prompt = schema.with_defaults(llm, system, prompt)
     llm = current(llm)
     contents = fill(prompt, clean_inquiry(question))
-    with explained(schema, system):
+    with with_clear_errors(schema, system):
         config = types.GenerateContentConfig(
             system_instruction=system or None,
             response_mime_type="application/json",

@@ -1,7 +1,8 @@
-"""What passes between the executor and its workers: a Context in, a WorkerResult out, a Step kept."""
+"""What passes between the executor and its workers: a Context goes in, and a WorkerResult made of Facts comes out."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from ..base.cards import Block, Card, Displayable, Folded, Table, Text
@@ -9,11 +10,60 @@ from ..base.checks import clean_inquiry
 from ..base.errors import InputError
 from ..base.messages import language, say
 from ..engines import LLM, current
-from ..engines.usage import Usage, joined, usage_headers
+from ..engines.shared.scope import Usage, join_sources, usage_headers
 from ..shop import Shop
 from ..shop.mentions import language_of
-from .facts import Fact, joined_facts
-from .views import glossed
+from .views import with_gloss
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something that code looked up, in the words that the customer gets. The id names its row."""
+
+    id: str
+    text: str
+    _: KW_ONLY
+    verdict: str = ""  # the answer itself. It comes first, and a model cannot leave it out
+    essential: bool = False  # a model cannot leave it out, though it has no verdict
+    aside: bool = False  # the inquiry did not ask for it, so it is said only if nothing else is
+    background: str = field(default="", repr=False)  # kept with the fact, and never said
+    gloss: str = field(default="", repr=False)  # the same in English
+    about: str = field(default="", repr=False)  # tells apart several facts about one row
+    replaces: tuple[str, ...] = field(
+        default=(), repr=False
+    )  # the keys of facts that this one makes needless
+
+    @property
+    def key(self) -> str:
+        return f"{self.id} {self.about}".strip()
+
+    @property
+    def words(self) -> str:
+        return f"{self.verdict} {self.text}".strip()
+
+    @property
+    def always_said(self) -> bool:
+        return bool(self.verdict or self.essential)
+
+    def __str__(self) -> str:
+        return f"[{self.id}] {self.words}"
+
+
+def relevant_facts(facts: Sequence[Fact]) -> list[Fact]:
+    """Drop the facts that another replaces. Drop the asides too, unless no others are left."""
+    replaced = {key for fact in facts for key in fact.replaces}
+    kept = [fact for fact in facts if fact.words and fact.key not in replaced]
+    return [fact for fact in kept if not fact.aside] or kept
+
+
+def join_facts(facts: Sequence[Fact]) -> str:
+    """One line for each order, product or rule. Verdicts come first, and no sentence is said twice of a row."""
+    lines: dict[str, list[str]] = {}
+    rows = [fact.id for fact in facts]  # so that a fact takes the place of the one that it replaces
+    for fact in sorted(relevant_facts(facts), key=lambda fact: (not fact.verdict, rows.index(fact.id))):
+        line = lines.setdefault(fact.id, [])
+        line += [sentence for sentence in re.split(r"(?<=[.?!]) ", fact.words) if sentence not in line]
+    return "\n".join(dict.fromkeys(" ".join(line) for line in lines.values()))
 
 
 class Message(Displayable, str):
@@ -36,7 +86,7 @@ class WorkerResult(Displayable):
     @classmethod
     def of(cls, facts: Sequence[Fact], source: str = "") -> "WorkerResult":
         """The result that says these facts. With none, it adds nothing to the reply."""
-        return cls(Message(joined_facts(facts)), tuple(dict.fromkeys(facts)), source=source)
+        return cls(Message(join_facts(facts)), tuple(dict.fromkeys(facts)), source=source)
 
     @property
     def caught(self) -> Sequence[str]:
@@ -49,7 +99,7 @@ class WorkerResult(Displayable):
         facts = [fact for fact in self.evidence if isinstance(fact, Fact)]
         if not self.ok:
             return [fact for fact in facts if fact.always_said]
-        return facts if self.summary == joined_facts(facts) else [Fact(self.summary, self.summary)]
+        return facts if self.summary == join_facts(facts) else [Fact(self.summary, self.summary)]
 
     def card(self) -> Card:
         blocks: list[Block] = [Text(self.summary) if self.summary else Text(say("run.not_asked"), "muted")]
@@ -66,7 +116,7 @@ def _in_english(facts: Sequence[Fact]) -> list[Block]:
     if language() != "en" or not any(fact.gloss for fact in facts):
         return []
     english = [replace(f, verdict=f.verdict and f.gloss, text="" if f.verdict else f.gloss) for f in facts]
-    return [Text(say("run.gloss", gloss=joined_facts(english)), "muted")]
+    return [Text(say("run.gloss", gloss=join_facts(english)), "muted")]
 
 
 class Step(Displayable):
@@ -95,7 +145,7 @@ class Step(Displayable):
         )
 
     def card(self, number: str = "", sourced: bool = True) -> Card:
-        title = f"{'✓' if self.ok else '✗'} {number}{glossed(self.task.task_type)}"
+        title = f"{'✓' if self.ok else '✗'} {number}{with_gloss(self.task.task_type)}"
         flag = getattr(self.task, "depends_on_previous", None)
         asked = Text(
             f"{self.task.instruction}" + f"  ·  depends_on_previous={flag}" * (flag is not None), "muted"
@@ -156,7 +206,9 @@ class Run(Displayable):
         return self.cost.requests > 0 and self.cost.real
 
     def _costs(self) -> list[tuple[str, Usage]]:
-        steps = [(f"{n}. {glossed(step.task.task_type)}", step.cost) for n, step in enumerate(self.steps, 1)]
+        steps = [
+            (f"{n}. {with_gloss(step.task.task_type)}", step.cost) for n, step in enumerate(self.steps, 1)
+        ]
         reply = self.reply_cost if self.reply_cost and self.reply_cost.requests else None
         every = [("Planner", self.plan_cost), *steps, (say("run.reply"), reply)]
         return [(name, cost) for name, cost in every if cost]
@@ -178,7 +230,7 @@ class Run(Displayable):
     @property
     def source(self) -> str:
         sources = [step.result.source for step in self.steps] + [cost.source for _, cost in self._costs()]
-        return joined(sources) or say("run.by_code")
+        return join_sources(sources) or say("run.by_code")
 
     def costs(self) -> Card:
         """Requests, tokens and time, for each task and in all."""

@@ -9,12 +9,12 @@ from pydantic import BaseModel
 from ..base.cards import Block, Card, Code, Table, Text
 from ..base.checks import value_of
 from ..base.messages import say
-from ..engines.origins import origin_of
+from ..engines.shared.scope import source_of
 
 GLOSS = {"주문조회": "order", "정책확인": "policy", "재고확인": "stock", "티켓생성": "ticket"}
 
 
-def glossed(task_type: Any) -> str:
+def with_gloss(task_type: Any) -> str:
     value = str(value_of(task_type))
     return say("view.gloss", value=value, gloss=GLOSS[value]) if value in GLOSS else value
 
@@ -50,7 +50,7 @@ def _pretty(value: Any, indent: str) -> str:
 
 def plan_card(plan: BaseModel, title: str = "", source: str | None = None) -> Card:
     """Any class with a list of objects in it is shown as a plan, whatever its fields are called."""
-    source = (origin_of(plan) or say("view.unknown_source")) if source is None else source
+    source = (source_of(plan) or say("view.unknown_source")) if source is None else source
     fields = dict(plan) | {name: getattr(plan, name) for name in ["tasks"] if hasattr(plan, name)}
     name = next(
         (k for k, v in fields.items() if isinstance(v, list) and all(isinstance(t, BaseModel) for t in v)), ""
@@ -58,7 +58,7 @@ def plan_card(plan: BaseModel, title: str = "", source: str | None = None) -> Ca
     if not name:
         return Card(title or type(plan).__name__, [json_block(plan.model_dump(mode="json"))], source)
     rows = [
-        {"#": number} | {k: glossed(v) if k == "task_type" else v for k, v in task}
+        {"#": number} | {k: with_gloss(v) if k == "task_type" else v for k, v in task}
         for number, task in enumerate(fields.pop(name), 1)
     ]
     blocks: list[Block] = [Text(f"{k}: {_cell(v)}") for k, v in fields.items()]

@@ -10,10 +10,10 @@ from ..base.cards import Block, Card, Folded, Table, Text
 from ..base.errors import Stopped
 from ..base.messages import say
 from ..engines import LLM
-from ..engines.scope import raise_if_stopped
+from ..engines.shared.scope import raise_if_stopped
 from ..planning.answer import answer_inquiry
 from ..planning.executor import Reply
-from ..planning.request import Schema
+from ..planning.planner import Schema
 from ..planning.schema import Plan
 from ..planning.steps import Run
 from ..planning.views import plan_card

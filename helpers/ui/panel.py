@@ -9,15 +9,15 @@ import ipywidgets as widgets
 from IPython.display import display
 
 from ..base.cards import Card, Text
-from ..base.errors import SetupError, in_words
+from ..base.errors import SetupError, describe_error
 from ..base.messages import say
 from ..base.runtime import IN_BROWSER
 from ..engines import LLM, current
-from ..engines.scope import scope
+from ..engines.shared.scope import scope
 
 
 def error_card(error: Exception) -> Card:
-    return Card("", [Text(in_words(error))], tone="bad")
+    return Card("", [Text(describe_error(error))], tone="bad")
 
 
 class Panel(widgets.VBox):  # type: ignore[misc]

@@ -21,7 +21,7 @@ from helpers import (
     scripted,
 )
 from helpers.base.errors import InputError, QuotaError, SchemaError, SetupError, Stopped
-from helpers.engines.scope import scope
+from helpers.engines.shared.scope import scope
 from tests.support.agents import FIELDS, QUESTION, calls, declared, gemini_turn, obeys_the_field
 from tests.support.server import KEY, quota_error
 
@@ -211,7 +211,7 @@ def test_your_own_tools_and_schema(runner):
     assert list(declared(run.requests[0])) == ["look_up"]
 
 
-def unsendable(lock: threading.Thread) -> str:
+def unsendable_error(lock: threading.Thread) -> str:
     """Its parameter has no JSON form."""
 
 
@@ -225,9 +225,9 @@ def unsendable(lock: threading.Thread) -> str:
         ({"max_turns": "3"}, InputError),
         ({"system": 3}, InputError),
         ({"tools": [lambda: 1]}, InputError),
-        ({"tools": unsendable}, InputError),
-        ({"tools": [unsendable, unsendable]}, InputError),
-        ({"tools": [unsendable]}, SchemaError),
+        ({"tools": unsendable_error}, InputError),
+        ({"tools": [unsendable_error, unsendable_error]}, InputError),
+        ({"tools": [unsendable_error]}, SchemaError),
         ({"schema": dict}, SchemaError),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import CourseError, connect, make_plan, recorded
 from helpers.base.paths import COURSE, DATA
-from helpers.engines.replay.recordings import PACK, Recordings
+from helpers.engines.shared.recordings import PACK, Recordings
 from tests.support.lessons import run_cell, run_lesson
 from tests.support.server import KEY
 from tools.listing import INQUIRIES

@@ -10,8 +10,8 @@ import pytest
 
 from helpers import make_plan, measure
 from helpers.base.errors import EngineError, QuotaError, Stopped
-from helpers.engines import patience
-from helpers.engines.scope import scope
+from helpers.engines.shared import retries
+from helpers.engines.shared.scope import scope
 from tests.support.chat import PLAN, QUESTION, chat_error, chat_reply, local
 from tests.support.server import gemini_error, gemini_reply, quota_error
 
@@ -21,8 +21,8 @@ BUSY = gemini_error(503, "UNAVAILABLE", "Overloaded.")
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(patience, "BACKOFF", [delay / 100 for delay in patience.BACKOFF])
-    monkeypatch.setattr(patience, "UNNAMED_DELAYS", [delay / 1000 for delay in patience.UNNAMED_DELAYS])
+    monkeypatch.setattr(retries, "BACKOFF", [delay / 100 for delay in retries.BACKOFF])
+    monkeypatch.setattr(retries, "UNNAMED_DELAYS", [delay / 1000 for delay in retries.UNNAMED_DELAYS])
 
 
 def test_the_named_delay_is_waited_with_a_countdown(server, capsys):

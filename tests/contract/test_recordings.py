@@ -11,9 +11,9 @@ import pytest
 
 from helpers import CourseError, Plan, connect, make_plan, run_plan
 from helpers.base.errors import SetupError
-from helpers.engines.replay.engine import ReplayMiss
-from helpers.engines.replay.recordings import Recordings, load
-from helpers.engines.scope import scope
+from helpers.engines.replay import ReplayMiss
+from helpers.engines.shared.recordings import Recordings, load
+from helpers.engines.shared.scope import scope
 from tests.support.chat import PLAN, QUESTION, generate
 from tests.support.server import KEY, gemini_error, gemini_reply
 

@@ -6,8 +6,8 @@ import pytest
 
 from helpers import CourseError, Plan, answer_inquiry, compare, connect, make_plan, measure_fence, run_agent
 from helpers.commands.doctor import check_engine
-from helpers.engines.base import Call, reply_text
-from helpers.engines.practice.engine import PracticeEngine
+from helpers.engines.practice import PracticeEngine
+from helpers.engines.shared.engine import Call, reply_text
 from tests.support.chat import PLAN, QUESTION, chat_error, chat_reply, local
 from tests.support.lessons import run_lesson
 from tests.support.server import gemini_error, gemini_reply

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from helpers import connect
-from helpers.engines.base import Call
-from helpers.engines.practice.engine import PracticeEngine
+from helpers.engines.practice import PracticeEngine
+from helpers.engines.shared.engine import Call
 
 KEY = "test-key-0123456789"
 

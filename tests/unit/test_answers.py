@@ -4,9 +4,7 @@ import pytest
 
 from helpers import TUNED_PLANNER, Shop, connect, recorded, score_answers
 from helpers.base.paths import COURSE
-from helpers.lab.answers.cases import PARTS, Case, load_cases
-from helpers.lab.answers.scorer import judge, passes
-from helpers.lab.answers.truth import figures_in, truths
+from helpers.lab.answers.scorer import PARTS, Case, figures_in, judge, load_cases, passes, truths
 
 WHEN = Case("desk_development", "C001", "후드 언제 와요", ["주문조회"], rows=["H1031"], gives=["2026-04-16"])
 RIGHT = "후드티(H1031)는 4월 16일에 도착합니다."

@@ -7,7 +7,7 @@ import pytest
 from helpers import Shop, check
 from helpers.base.paths import COURSE, home
 from helpers.cli import main
-from helpers.commands.last_start import recall
+from helpers.commands.start import load_last_start
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_reset_finds_the_copy_that_was_started_in_korean(tmp_path, capsys):
 
 def test_version_1_of_the_last_start_opens(course):
     shutil.copy(COURSE / "tests" / "samples" / "last-start-v1.json", home() / "last-start.json")
-    assert recall() == (Path(), "ko")
+    assert load_last_start() == (Path(), "ko")
 
 
 def test_a_port_is_not_taken_for_a_folder(monkeypatch):

@@ -20,8 +20,8 @@ from helpers import (
 from helpers.base.paths import COURSE
 from helpers.commands.record import ledger
 from helpers.course.lessons.source import read
-from helpers.engines.replay.engine import ReplayMiss
-from helpers.engines.scope import everywhere, scope
+from helpers.engines.replay import ReplayMiss
+from helpers.engines.shared.scope import global_listeners, scope
 from tools.cells import run_cell
 
 SAMPLES = COURSE / "tests" / "samples"
@@ -144,6 +144,6 @@ def test_the_record_command_takes_a_fallback_for_a_missing_reply(tmp_path, monke
     try:
         answer_inquiry(EXCHANGE, connect())
     finally:
-        everywhere.pop()
+        global_listeners.pop()
     plan, *workers = ledger.read(tmp_path / "ledger")
     assert not plan.error and workers and all(request.error for request in workers)

@@ -14,10 +14,11 @@ from helpers import (
     run_langchain_agent,
     scripted,
 )
-from helpers.agent.setup import EVIDENCE, CheckedAnswer
+from helpers.agent.tools import EVIDENCE, CheckedAnswer
 from helpers.base.errors import CourseError, InputError, SetupError
-from helpers.lab.evidence.result import outcome_of, run_of, score
-from helpers.lab.evidence.sums import Sum
+from helpers.lab.evidence import Sum, run_of
+from helpers.lab.evidence import run_as_json as outcome_of
+from helpers.lab.evidence import score_run as score
 from helpers.lab.trials.runner import Result
 from tests.support.agents import FIELDS, QUESTION, calls, declared, obeys_the_field
 from tests.support.server import quota_error

@@ -22,7 +22,7 @@ from helpers import (
     worker_ticket,
 )
 from helpers.base.errors import QuotaError
-from helpers.course.exercises.shapes import plan_of, task_data
+from helpers.course.exercises.kit import plan_of, task_data
 from tests.support.lessons import run_cell, run_lesson, solution_of
 from tests.support.server import by_practice_rules, quota_error
 

@@ -4,7 +4,7 @@ import pytest
 from google import genai
 
 from helpers import CourseError, check, hint, progress, solution
-from helpers.course.exercises.record import REPLACED, exercise_ids
+from helpers.course.exercises.checking import REPLACED, exercise_ids
 from helpers.course.lessons.source import lessons
 from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 from tests.support.server import KEY

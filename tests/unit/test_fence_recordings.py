@@ -6,7 +6,7 @@ import pytest
 
 from helpers import load_inquiries, measure_fence, recorded, token_picture
 from helpers.base.paths import COURSE, DATA
-from helpers.engines.replay.recordings import Recordings
+from helpers.engines.shared.recordings import Recordings
 from helpers.lab.fence.tokens import percent
 from tests.support.lessons import run_lesson
 from tests.support.server import KEY

@@ -5,15 +5,15 @@ from functools import cache
 import pytest
 
 from helpers import run_agent, run_langchain_agent, scripted
-from helpers.agent.setup import PlainAnswer
+from helpers.agent.tools import PlainAnswer
 from helpers.base.paths import COURSE
-from helpers.course.exercises.lesson10 import CAUSES
+from helpers.course.exercises.side_trips import CAUSES
 from tests.support.agents import FIELDS, QUESTION, calls
 from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 
 
 @cache
-def names_in(number):
+def match_labels(number):
     # The cells after these replay whole experiments, and no exercise needs them.
     return run_lesson(number, until={"09": "recorded", "10": "yours"}[number])
 
@@ -61,13 +61,13 @@ ARMS = '[set(), {"field"}, {"forced"}, {"prompt"}]'
     ],
 )
 def test_typical_answers(exercise, old, new, reason):
-    result = attempt(exercise, old, new, dict(names_in(exercise[:2])))
+    result = attempt(exercise, old, new, dict(match_labels(exercise[:2])))
     assert (bool(result), result.reason) == (not reason, reason and f"ex{exercise[:2]}.{reason}")
 
 
 @pytest.mark.parametrize("strategy", ["none", "tool", "provider", "auto"])
 def test_the_loop_in_lesson_09_sends_what_run_agent_sends(strategy):
-    names = names_in("09")
+    names = match_labels("09")
     last = calls("final_answer", value=79779) if strategy in ("tool", "auto") else {"value": 79779}
     written, packaged = (scripted(*names["checked"], last) for _ in range(2))
     names["agent"](names["question"], written, names["options"][strategy])
@@ -77,7 +77,7 @@ def test_the_loop_in_lesson_09_sends_what_run_agent_sends(strategy):
 
 
 def test_the_loop_in_lesson_09_survives_mistakes_and_stops():
-    names = names_in("09")
+    names = match_labels("09")
     assert names["answer"] == "79779"
     assert [next(iter(s["response"])) for s in names["sent"]] == ["error"] * 3 + ["result"] * 3
     stuck = scripted(*names["steps"])
@@ -87,7 +87,7 @@ def test_the_loop_in_lesson_09_survives_mistakes_and_stops():
 
 def test_the_shop_refuses_the_invented_id_and_names_the_wrong_order():
     code = next(cell for cell in cells_of("09") if cell.id == "shop").versions["code"]
-    steps = run_cell(code, names_in("09") | {"show": lambda value: value})
+    steps = run_cell(code, match_labels("09") | {"show": lambda value: value})
     assert [str(step)[0] for step in steps] == ["✓", "✗", "✓"]
     assert "H1023" in steps[0].summary and "H1031" in steps[2].summary
 
@@ -104,7 +104,7 @@ def test_the_keys_of_lesson_10_are_what_langchain_does(strategy):
     }
     assert {cause for cause in holds if holds[cause]} == CAUSES[strategy]
 
-    names = dict(names_in("10"))
+    names = dict(match_labels("10"))
     run_cell(solution_of("10b"), names)
     assert names["strategy_of"](request) == strategy
 

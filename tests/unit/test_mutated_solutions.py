@@ -7,7 +7,7 @@ import time
 import pytest
 
 from helpers import check
-from helpers.course.exercises import limits
+from helpers.course.exercises import kit
 from helpers.course.lessons.source import lessons
 from tests.support.lessons import cells_of, run_cell
 
@@ -45,7 +45,7 @@ def mutants(code):
 
 @pytest.mark.parametrize("number", [path.name[:2] for path in lessons()])
 def test_no_wrong_mutant_passes(number, monkeypatch):
-    monkeypatch.setattr(limits, "SECONDS", 3)
+    monkeypatch.setattr(kit, "SECONDS", 3)
     names, passed = {"__name__": "__main__"}, []
     cells = cells_of(number, experiments=False)
     last = max(at for at, cell in enumerate(cells) if "solution" in cell.versions)

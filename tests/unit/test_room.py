@@ -26,8 +26,8 @@ from helpers.cli import main
 from helpers.course.hand_in import read_lines
 from helpers.course.lessons.source import lessons, read
 from helpers.course.quiz import QUESTIONS, before_and_after
-from helpers.lab.descriptions.shares import pools
-from helpers.lab.descriptions.study import ONLY_ASKED
+from helpers.lab.descriptions.ready import ONLY_ASKED
+from helpers.lab.descriptions.verdict import pools
 from tests.support.server import KEY
 
 RIGHT = "cabcabbacb"
@@ -57,8 +57,10 @@ def pooled(lines):
 def test_each_wrong_choice_says_why_and_links_to_a_cell_that_exists():
     assert "".join(question.right for question in QUESTIONS) == RIGHT
     for question in QUESTIONS:
-        explained = {choice for choice in "abc" if f"q{question.number}{choice}_why" in catalogue("quiz")}
-        assert explained == set("abc") - {question.right}
+        with_clear_errors = {
+            choice for choice in "abc" if f"q{question.number}{choice}_why" in catalogue("quiz")
+        }
+        assert with_clear_errors == set("abc") - {question.right}
         assert question.cell in [cell.id for cell in read(lessons([question.lesson])[0])]
     shown = str(quiz("CABCAB aacb"))
     assert "9 of 10" in shown and "raises nothing" in shown and "03_planner_call.ipynb#cell-id=" in shown

@@ -6,15 +6,15 @@ from datetime import date
 import pytest
 
 from helpers import CourseError, Shop
+from helpers import shop as data
 from helpers.base.paths import DATA
-from helpers.shop import database, rules
 
 shop = Shop()
 
 
 def test_the_shop_has_every_kind_of_row():
     orders = [order for row in shop.customers() for order in shop.orders(row["customer_id"])]
-    assert (len(shop.customers()), len(orders), len(database.query("SELECT * FROM products"))) == (10, 40, 30)
+    assert (len(shop.customers()), len(orders), len(data.query("SELECT * FROM products"))) == (10, 40, 30)
     assert len({order["status"] for order in orders}) == 9
     for order in orders:
         assert (order["color"], order["size"]) in {
@@ -26,10 +26,10 @@ def test_the_shop_has_every_kind_of_row():
 @pytest.mark.parametrize(
     ("page", "figures"),
     [
-        ("returns", [f"{rules.WITHDRAWAL_DAYS}일", f"{rules.RETURN_SHIPPING:,}원", "무료"]),
-        ("exchanges", [f"{rules.WITHDRAWAL_DAYS}일", f"{rules.EXCHANGE_SHIPPING:,}원", "무료"]),
-        ("defects", [f"{rules.DEFECT_MONTHS}개월", f"{rules.DEFECT_DISCOVERY_DAYS}일"]),
-        ("refunds", [f"{rules.REFUND_BUSINESS_DAYS}영업일"]),
+        ("returns", [f"{data.WITHDRAWAL_DAYS}일", f"{data.RETURN_SHIPPING:,}원", "무료"]),
+        ("exchanges", [f"{data.WITHDRAWAL_DAYS}일", f"{data.EXCHANGE_SHIPPING:,}원", "무료"]),
+        ("defects", [f"{data.DEFECT_MONTHS}개월", f"{data.DEFECT_DISCOVERY_DAYS}일"]),
+        ("refunds", [f"{data.REFUND_BUSINESS_DAYS}영업일"]),
     ],
 )
 def test_policy_pages_state_the_figures_that_code_uses(page, figures):
@@ -38,9 +38,9 @@ def test_policy_pages_state_the_figures_that_code_uses(page, figures):
 
 
 def test_deadlines():
-    assert rules.withdrawal_deadline(date(2026, 4, 11)) == date(2026, 4, 18)
-    assert rules.refund_deadline(date(2026, 4, 9)) == date(2026, 4, 14)  # over a weekend
-    assert rules.defect_deadline(date(2025, 11, 30)) == date(2026, 2, 28)
+    assert data.withdrawal_deadline(date(2026, 4, 11)) == date(2026, 4, 18)
+    assert data.refund_deadline(date(2026, 4, 9)) == date(2026, 4, 14)  # over a weekend
+    assert data.defect_deadline(date(2025, 11, 30)) == date(2026, 2, 28)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_every_passage_has_a_name():
 
 def test_the_tables_cannot_be_changed():
     with pytest.raises(sqlite3.OperationalError, match="readonly"):
-        database.query("UPDATE orders SET status = '환불완료'")
+        data.query("UPDATE orders SET status = '환불완료'")
 
 
 def test_an_unknown_customer_is_refused():
@@ -107,4 +107,4 @@ def test_a_spoilt_data_file_is_named(tmp_path):
     shutil.copytree(DATA / "shop", tmp_path / "shop")
     (tmp_path / "shop" / "stock.csv").write_bytes("상품,색\nP01,검정\n".encode("cp949"))
     with pytest.raises(CourseError, match=r"stock\.csv.*UTF-8"):
-        database.build(tmp_path / "shop")
+        data.build_database(tmp_path / "shop")

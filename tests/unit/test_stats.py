@@ -7,7 +7,7 @@ import pytest
 
 from helpers import CourseError, simulate_power
 from helpers.lab.trials import stats
-from helpers.lab.trials.analysis import contrasts
+from helpers.lab.trials.stats import contrasts
 
 
 def test_the_articles_figures():

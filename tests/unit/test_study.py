@@ -4,7 +4,7 @@ import pytest
 
 from helpers import TUNED_PLANNER, ready_experiments, recorded, request_diff
 from helpers.base.paths import COURSE
-from helpers.lab.descriptions.study import arms
+from helpers.lab.descriptions.ready import arms
 from helpers.lab.variants import tuned
 from tests.support.lessons import run_lesson
 from tools.study import table, table_of_three

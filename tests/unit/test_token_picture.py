@@ -1,9 +1,9 @@
 import pytest
 
 from helpers import CourseError, Plan, connect, recorded, token_picture
-from helpers.engines.dialect import json_schema
-from helpers.lab.fence.arms import ARMS
-from helpers.lab.fence.grammar import can_start
+from helpers.engines.shared.schemas import json_schema
+from helpers.lab.fence.experiment import ARMS
+from helpers.lab.fence.pieces import can_start
 from helpers.lab.fence.tokens import TokenPicture, cut_into_pieces
 from tests.support.server import gemini_reply
 from tools.record import PICTURED

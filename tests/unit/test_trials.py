@@ -16,7 +16,7 @@ from helpers import CourseError, Plan, compare, connect, make_plan, revise
 from helpers.base.errors import EngineError, QuotaError, SetupError
 from helpers.base.paths import home
 from helpers.course.exercises.kit import answering
-from helpers.engines.scope import scope
+from helpers.engines.shared.scope import scope
 from helpers.lab.trials.runner import Trial, estimate, run_trials
 from tests.support.server import KEY, gemini_error, gemini_reply, quota_error
 

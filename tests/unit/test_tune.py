@@ -7,8 +7,8 @@ import pytest
 from pydantic import BaseModel
 
 from helpers import connect, load_inquiries, request_diff, tune
-from helpers.lab.descriptions.proposals import Censor
-from helpers.lab.descriptions.tuning import divided
+from helpers.lab.descriptions.search import QuoteFilter
+from helpers.lab.descriptions.tuning import split_inquiries
 from helpers.lab.files.inquiries import as_inquiries
 from tests.support.server import gemini_reply
 from tools.nlupp import main as run_study
@@ -99,8 +99,8 @@ def texts(side):
 
 
 def test_adding_rows_never_sets_aside_one_that_was_searched():
-    _, searched = divided(as_inquiries(invoices(60)), 100)
-    held, _ = divided(as_inquiries(invoices(90)), 100)
+    _, searched = split_inquiries(as_inquiries(invoices(60)), 100)
+    held, _ = split_inquiries(as_inquiries(invoices(90)), 100)
     assert len(held) > 20 and not texts(held) & texts(searched)
 
 
@@ -110,7 +110,9 @@ def test_near_duplicates_stay_together():
         "My invoice {} is WRONG again!",
         "hi my invoice {} is wrong again",
     )
-    held, searched = divided(as_inquiries([way.format(n) for n in range(90) for way in spellings]), 100)
+    held, searched = split_inquiries(
+        as_inquiries([way.format(n) for n in range(90) for way in spellings]), 100
+    )
     numbers = [{"".join(filter(str.isdigit, text)) for text in texts(side)} for side in (held, searched)]
     assert numbers[0] and not numbers[0] & numbers[1]
 
@@ -120,7 +122,7 @@ def test_a_files_own_test_rows_are_the_ones_set_aside(tmp_path):
     (tmp_path / "a.csv").write_text(
         "\n".join(["text,label,split", *lines, "MAIL 3!,billing,train"]), encoding="utf-8"
     )
-    held, searched = divided(load_inquiries(tmp_path / "a.csv"), 100)
+    held, searched = split_inquiries(load_inquiries(tmp_path / "a.csv"), 100)
     assert texts(held) == {f"mail {n}?" for n in range(15)} and len(searched) == 45
 
 
@@ -137,14 +139,14 @@ def test_a_files_own_test_rows_are_the_ones_set_aside(tmp_path):
     ],
 )
 def test_a_sentence_with_a_customers_words_is_dropped(quote):
-    censor = Censor(
+    drop_quotes = QuoteFilter(
         [
             "account 7001-22 was charged twice for one parcel",
             "I am Mirabel, a@example.org",
             "김하늘입니다 어제 받은 가습기에서 물이 새요",
         ]
     )
-    assert censor(f"Money matters. {quote} Nothing else.") == "Money matters. Nothing else."
+    assert drop_quotes(f"Money matters. {quote} Nothing else.") == "Money matters. Nothing else."
 
 
 def test_the_public_study_runs_whole_on_stand_in_files(server, tmp_path, monkeypatch, capsys):

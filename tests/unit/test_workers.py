@@ -24,7 +24,7 @@ from helpers import (
     write_reply,
 )
 from helpers.base.messages import catalogue
-from helpers.lab.answers.truth import figures_in, truths
+from helpers.lab.answers.scorer import figures_in, truths
 from helpers.planning.workers.order import ACTIONS
 from helpers.planning.workers.ticket import REQUESTS
 

@@ -12,10 +12,9 @@ from ...base.errors import CourseError, SetupError, StopError
 from ...base.messages import say
 from ...base.settings import KEYS
 from ...engines.connect import connect, live_engine
-from ...engines.llm import LLM
-from ...engines.replay.recordings import Recordings, load
-from .counting import stand_in
-from .rehearsal import Notebook, Rehearsal, notebooks
+from ...engines.shared.client import LLM
+from ...engines.shared.recordings import Recordings, load
+from .rehearsal import Notebook, NotebookRun, notebooks, stand_in
 
 TRIES = 3
 
@@ -25,7 +24,7 @@ def run(folder: Path, *, yes: bool = False) -> int:
     try:
         llm, todo = _live_model(kept), notebooks()
         _show_cost(todo, kept, llm)
-        if not (yes or _agreed()):
+        if not (yes or _confirmed()):
             print(say("record.declined"))
             return 1
         kept.prepare()
@@ -77,21 +76,21 @@ def _show_cost(todo: list[Notebook], kept: Recordings, llm: LLM) -> None:
         copy, settings = Recordings(scratch), settings | {"HARU_RECORD": scratch, "HARU_MODEL": llm.model}
         for lesson in dict.fromkeys(notebook.name.stem for notebook in todo):
             before = len(copy.files())
-            runs = [n.rehearse(**settings) for n in distinct.values() if n.name.stem == lesson]
+            runs = [n.run_in_scratch(**settings) for n in distinct.values() if n.name.stem == lesson]
             counts[lesson] = len(copy.files()) - before
             # A run that ended early gives only a floor.
             print(
                 f"  {lesson:<30}{counts[lesson]:>4}{'+' if any(r.problem for r in runs) else ''}", flush=True
             )
     a_run = (time.monotonic() - started) / len(distinct)
-    rpm = llm.transport.gate.rpm
-    seconds = max(llm.answering.seconds_a_reply, 60 / rpm if rpm else 0)
+    rpm = llm.transport.retry_policy.rpm
+    seconds = max(llm.answering.seconds_per_reply, 60 / rpm if rpm else 0)
     minutes = math.ceil((counts.total() * seconds + a_run * (len(todo) + len(distinct))) / 60)
     figures: dict[str, Any] = {"requests": counts.total(), "minutes": minutes, "seconds": round(seconds, 1)}
     print(say("record.cost", model=llm.model, engine=llm.engine, **figures))
 
 
-def _agreed() -> bool:
+def _confirmed() -> bool:
     try:
         return input(say("record.ask")).strip().lower() in ("y", "yes", "ㅛ", "네", "예")
     except EOFError:
@@ -119,27 +118,27 @@ class _Recorder:
         print(f"  {notebook.name.as_posix():<46}{outcome}", flush=True)
         return not run.problem
 
-    def _replay(self, notebook: Notebook) -> Rehearsal:
+    def _replay(self, notebook: Notebook) -> NotebookRun:
         # As on a learner's laptop, so that a lesson which calls a model some other way is found out.
         blank = dict.fromkeys((*KEYS, "HARU_BASE_URL", "HARU_ENGINE", "HARU_MODEL", "HARU_RECORD"), "")
-        return notebook.rehearse(**blank, HARU_RECORDINGS=str(self.kept.folder))
+        return notebook.run_in_scratch(**blank, HARU_RECORDINGS=str(self.kept.folder))
 
-    def _live(self, notebook: Notebook) -> Rehearsal:
+    def _live(self, notebook: Notebook) -> NotebookRun:
         settings = {"HARU_ENGINE": self.llm.engine, "HARU_MODEL": self.llm.model, "HARU_RECORDINGS": ""}
         for tries_left in reversed(range(TRIES)):
-            run = notebook.rehearse(**settings, HARU_RECORD=str(self.kept.folder))
+            run = notebook.run_in_scratch(**settings, HARU_RECORD=str(self.kept.folder))
             if run.fault and run.fault.stops:
                 raise StopError(run.fault.error)
-            if run.fault or not (run.crash and tries_left and self._set_aside(notebook, run)):
+            if run.fault or not (run.crash and tries_left and self._move_aside(notebook, run)):
                 break
         return run
 
-    def _set_aside(self, notebook: Notebook, run: Rehearsal) -> bool:
+    def _move_aside(self, notebook: Notebook, run: NotebookRun) -> bool:
         """Move away the reply that a cell failed on. Kept, it would fail that cell for the whole class."""
         if not run.requests or run.requests[-1].key in self.needed:
             return False
         with stand_in() as settings:
-            if notebook.rehearse(**settings).crash == run.crash:  # the cell fails whatever the reply is
+            if notebook.run_in_scratch(**settings).crash == run.crash:  # the cell fails whatever the reply is
                 return False
         aside = Recordings(self.kept.folder / "unusable")
         aside.prepare()

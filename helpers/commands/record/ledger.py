@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ...base.errors import StopError
 from ...base.settings import setting
-from ...engines.base import Exchange
-from ...engines.replay.recordings import key_of
-from ...engines.scope import current_scope, everywhere
+from ...engines.shared.engine import Exchange
+from ...engines.shared.recordings import key_of
+from ...engines.shared.scope import current_scope, global_listeners
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def keep(path: str) -> None:
             with lock, Path(path).open("a", encoding="utf-8") as file:
                 file.write(json.dumps(asdict(request)) + "\n")
 
-    everywhere.append(note)
+    global_listeners.append(note)
 
 
 def read(path: Path) -> list[Request]:

@@ -1,10 +1,19 @@
-"""Running a notebook in a scratch folder, as a new learner would. The notebook itself is only read."""
+"""Running a notebook in a scratch folder as a new learner would, and counting the requests that it makes.
 
+For counting, a lesson gets the gemini engine and a stand-in server in this process, because on the practice engine a
+lesson skips what only a model can answer. The stand-in plans by the practice rules, so a real count may differ.
+"""
+
+import json
 import os
 import subprocess
 import sys
 import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +21,21 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from ...base.errors import InputError
+from ...base.errors import CourseError, InputError
 from ...base.messages import say
 from ...base.paths import NOTEBOOKS, course_folder
-from ...base.settings import NAMES, setting
+from ...base.settings import KEYS, NAMES, setting
+from ...engines.local import tool_schema
+from ...engines.practice import PracticeEngine
+from ...engines.shared.engine import Call, Json, reply_body, reply_text
+from ...engines.shared.schemas import get_field
 from . import ledger
 
 _LESSONS = "[0-9][0-9]_*.ipynb"
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class NotebookRun:
     requests: list[ledger.Request]
     crash: str  # the error of the cell that ended the run
 
@@ -50,7 +63,7 @@ class Notebook:
     def code(self) -> tuple[str, ...]:
         return tuple(cell.source for cell in self.read().cells if cell.cell_type == "code")
 
-    def rehearse(self, **settings: str) -> Rehearsal:
+    def run_in_scratch(self, **settings: str) -> NotebookRun:
         """Run it with these settings on top of the user's, up to the first error or unanswered request."""
         with tempfile.TemporaryDirectory(prefix="haru-", ignore_cleanup_errors=True) as scratch:
             # Laid out as a course, so that it is taken for one, and the folder's name chooses the language.
@@ -64,7 +77,7 @@ class Notebook:
             env = os.environ | {name: setting(name) for name in NAMES}
             env |= {"HARU_HOME": str(Path(scratch, "home")), "HARU_LANG": ""} | settings
             crash = _execute(self.read(), Path(scratch, "notebooks", self.name.parent), notes, env)
-            return Rehearsal(ledger.read(notes), crash)
+            return NotebookRun(ledger.read(notes), crash)
 
 
 def notebooks() -> list[Notebook]:
@@ -106,3 +119,62 @@ def _execute(notebook: Any, folder: Path, notes: Path, env: dict[str, str]) -> s
         except DeadKernelError as error:
             return str(error)
     return ""
+
+
+def count_requests(*lessons: str) -> dict[str, int]:
+    """The live requests in one Run All of each learner's notebook, by its name. Lessons are "05" and the like."""
+    counts: dict[str, int] = {}
+    with stand_in() as settings:
+        for notebook in notebooks():
+            name = notebook.name.stem
+            if name not in counts and (not lessons or name[:2] in lessons):
+                run = notebook.run_in_scratch(**settings)
+                if run.problem:
+                    raise InputError(say("record.uncounted", name=name, detail=run.problem))
+                counts[name] = len(run.requests)
+    return counts
+
+
+@contextmanager
+def stand_in() -> Iterator[dict[str, str]]:
+    """The settings under which a notebook reaches the stand-in, and cannot reach a model."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        blank = (*KEYS, "HARU_BASE_URL", "HARU_MODEL", "HARU_RECORD", "HARU_RECORDINGS", "HARU_RPM")
+        try:
+            yield dict.fromkeys(blank, "") | {
+                "HARU_ENGINE": "gemini",
+                "GEMINI_API_KEY": "only-counting",
+                "GOOGLE_GEMINI_BASE_URL": f"http://127.0.0.1:{server.server_port}",
+            }
+        finally:
+            server.shutdown()
+
+
+def answer(body: Json) -> Json:
+    """By the practice rules. Given tools, it calls each once and then answers."""
+    call = Call("stand-in", body)
+    tools = tool_schema.offered(call)
+    turn = sum(content.get("role") == "model" for content in body["contents"])
+    if not tools or (turn >= len(tools) and not tool_schema.forced(call)):
+        return PracticeEngine().send(Call(call.model, body | {"tools": []}))
+    tool = tools[min(turn, len(tools) - 1)]
+    args = {}
+    if schema := get_field(tool, "parameters_json_schema") or tool.get("parameters"):
+        asked = Call(call.model, {"generationConfig": {"responseJsonSchema": schema}})
+        args = json.loads(reply_text(PracticeEngine().send(asked)))
+    return reply_body([{"functionCall": {"name": tool["name"], "args": args}}], call.model)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        try:
+            status, reply = 200, answer(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        except CourseError as error:
+            status, reply = 400, {"error": {"message": str(error)}}
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *_: object) -> None:
+        pass

@@ -1,20 +1,27 @@
-"""`check`, `hint` and `solution`."""
+"""`check`, `hint`, `solution` and `progress`."""
 
 import importlib
 import inspect
+import sqlite3
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import groupby
+from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
-from ...base.cards import Card, Code, Displayable, Text, Tone
+from ...base import messages
+from ...base.cards import Card, Code, Displayable, Table, Text, Tone
 from ...base.errors import InputError, SetupError
 from ...base.messages import catalogue, say
-from ...base.paths import COURSE
+from ...base.paths import COURSE, home, open_store
 from ..lessons.source import lessons, read
-from .kit import NotTried, NotYet, answering
-from .limits import Endless, within_limits
-from .record import REPLACED, exercise_ids, remember
+from .kit import Endless, NotTried, NotYet, answering, within_limits
+
+# Imported in turn until one has the check, so that an early lesson does not wait for the lab to load.
+_CHECKS = ("schema_lessons", "worker_lessons", "later_lessons", "side_trips")
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,8 +48,8 @@ class Verdict(Displayable):
 def check(exercise: str, *answers: Any) -> Verdict:
     """Check an answer and say why it is not right yet. It never calls a model."""
     _require(exercise)
-    lesson = importlib.import_module(f".lesson{exercise[:2]}", __package__)
-    judge: Callable[..., None] = getattr(lesson, f"check_{exercise[2]}")
+    modules = (importlib.import_module(f".{name}", __package__) for name in _CHECKS)
+    judge: Callable[..., None] = next(filter(None, (getattr(m, f"check_{exercise}", None) for m in modules)))
     wanted = len(inspect.signature(judge).parameters)
     if len(answers) != wanted:
         raise InputError(say("check.arguments", exercise=exercise, count=wanted))
@@ -51,7 +58,7 @@ def check(exercise: str, *answers: Any) -> Verdict:
             within_limits(lambda: judge(*answers))
         verdict = Verdict(exercise, "right", _words(exercise, "right"))
     except NotTried:
-        if not _begun(exercise, answers):
+        if not _differs_from_starter(exercise, answers):
             return Verdict(exercise, "not_tried", "")
         verdict = Verdict(exercise, "not_yet", say("check.unfinished"), "check.unfinished")
     except Endless:
@@ -87,7 +94,7 @@ def _cell(exercise: str) -> dict[str, str]:
     return next(cell.versions for cell in read(source) if cell.id == f"ex-{exercise}")
 
 
-def _begun(exercise: str, answers: tuple[Any, ...]) -> bool:
+def _differs_from_starter(exercise: str, answers: tuple[Any, ...]) -> bool:
     """Whether a function that still holds a `...` is more than the starter."""
 
     def shape(code: CodeType) -> tuple[Any, ...]:
@@ -110,3 +117,49 @@ def _words(exercise: str, kind: str) -> str:
 def _require(exercise: str) -> None:
     if exercise not in exercise_ids():
         raise InputError(say("check.unknown", exercise=exercise, names=", ".join(exercise_ids())))
+
+
+_TABLE = (
+    "CREATE TABLE progress (exercise TEXT PRIMARY KEY, passed INTEGER NOT NULL, checked_at TEXT NOT NULL)"
+)
+# Only older notebooks have these. Their cells are in lessons/replaced.md.
+REPLACED = ("04a", "04b", "04c", "04d", "05b", "14a", "14b")
+
+
+def exercise_ids() -> list[str]:
+    """Every exercise has a hint, so the catalogue lists them."""
+    areas = sorted(path.stem for path in Path(messages.__file__).parent.glob("ex[0-9][0-9].toml"))
+    return [area[2:] + key[0] for area in areas for key in sorted(catalogue(area)) if key[1:] == "_hint"]
+
+
+def _store() -> AbstractContextManager[sqlite3.Connection]:
+    return open_store(home() / "progress.sqlite3", _TABLE)
+
+
+def remember(exercise: str, passed: bool) -> None:
+    """Once passed, always passed: experimenting with a solved cell takes nothing away."""
+    with _store() as db:
+        db.execute(
+            "INSERT INTO progress VALUES (?, ?, ?) ON CONFLICT (exercise) DO UPDATE "
+            "SET passed = max(passed, excluded.passed), checked_at = excluded.checked_at",
+            (exercise, passed, datetime.now(UTC).isoformat(timespec="seconds")),
+        )
+
+
+def results() -> dict[str, bool]:
+    """Whether each exercise that was tried is passed, in the order in which they were last checked."""
+    with _store() as db:
+        rows = db.execute("SELECT exercise, passed FROM progress ORDER BY checked_at, exercise")
+        return {row["exercise"]: bool(row["passed"]) for row in rows}
+
+
+def progress() -> Card:
+    """The exercises passed so far, in every lesson."""
+    marks = {name: "✓" if passed else "✗" for name, passed in results().items()}
+    ids = [name for name in exercise_ids() if name in marks or name not in REPLACED]
+    rows = [
+        [lesson, "   ".join(f"{marks.get(name, '○')} {name}" for name in names)]
+        for lesson, names in groupby(ids, key=lambda name: name[:2])
+    ]
+    title = say("check.progress", passed=sum(marks.get(name) == "✓" for name in ids), total=len(ids))
+    return Card(title, [Table([say("check.lesson"), say("check.exercises")], rows)])

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from ...base.paths import write_whole
+from ...base.paths import write_atomically
 from .source import TAGS, read
 
 EDITIONS = ("", "solutions", "ko", "ko/solutions")
@@ -38,4 +38,4 @@ def assemble(lesson: Path, edition: str) -> nbformat.NotebookNode:
 
 
 def save(notebook: nbformat.NotebookNode, path: Path) -> None:
-    write_whole(path, (nbformat.writes(notebook) + "\n").encode("utf-8"))
+    write_atomically(path, (nbformat.writes(notebook) + "\n").encode("utf-8"))

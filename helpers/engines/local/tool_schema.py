@@ -9,12 +9,12 @@ import json
 
 from ...base.errors import InputError
 from ...base.messages import say
-from ..base import Call, Json
-from ..dialect import field, json_schema
+from ..shared.engine import Call, Json
+from ..shared.schemas import get_field, json_schema
 
 
 def _calling(call: Call) -> Json:
-    return field(call.body.get("toolConfig") or {}, "function_calling_config") or {}
+    return get_field(call.body.get("toolConfig") or {}, "function_calling_config") or {}
 
 
 def forced(call: Call) -> bool:
@@ -26,7 +26,7 @@ def offered(call: Call) -> list[Json]:
     if _calling(call).get("mode") == "NONE":
         return []
     tools = [d for tool in call.body.get("tools") or [] for d in tool.get("functionDeclarations") or []]
-    allowed = field(_calling(call), "allowed_function_names") or []
+    allowed = get_field(_calling(call), "allowed_function_names") or []
     if unknown := set(allowed) - {tool["name"] for tool in tools}:
         raise InputError(say("engine.unknown_tool", name=min(unknown)))
     return [tool for tool in tools if not allowed or tool["name"] in allowed]
@@ -45,7 +45,9 @@ def union(call: Call, answer: Json | None) -> tuple[Json, str]:
     """The schema to enforce, and the words that explain it to the model."""
     branches, lines = [], ["You have these tools:"]
     for tool in offered(call):
-        arguments = json_schema(field(tool, "parameters_json_schema") or tool.get("parameters") or _object())
+        arguments = json_schema(
+            get_field(tool, "parameters_json_schema") or tool.get("parameters") or _object()
+        )
         branches.append(_object(tool={"enum": [tool["name"]]}, arguments=arguments))
         shown = {"name": tool["name"], "description": tool.get("description", ""), "arguments": arguments}
         lines.append(json.dumps(shown, ensure_ascii=False))

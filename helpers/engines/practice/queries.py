@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from ...base.paths import DATA
-from ..base import Json
+from ..shared.engine import Json
 
 NOT_ASKED, NOT_SAID, NOT_LISTED = "not_asked", "not_said", "not_listed"
 Labels = dict[str, str]

@@ -2,31 +2,26 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal, Unpack, overload
 
 from ...base.cards import Block, Card, Table, Text
 from ...base.errors import EngineError, InputError, ReplyError
 from ...base.messages import say
 from ...engines import LLM, current
-from ...engines.base import Json
-from ...engines.scope import overhear
+from ...engines.shared.engine import Json
+from ...engines.shared.scope import capture_exchanges
 from ...planning.executor import Reply, run_plan
-from ...planning.planner import make_plan
-from ...planning.request import Schema
+from ...planning.planner import Schema, make_plan
 from ...planning.schema import Plan
 from ...planning.steps import Context
 from ...planning.workers import WORKERS, Worker
-from ...shop import Shop
-from ...shop.tickets import ticket_id_of
-from ..trials.progress import Progress
-from ..trials.rates import Rate
-from ..trials.report import Report, Rows, cost_columns
-from ..trials.runner import conduct
-from ..trials.trial import Batch, Trial
+from ...shop import Shop, ticket_id_of
+from ..trials.report import Rate, Report, Rows, cost_columns
+from ..trials.runner import RunOptions, run_experiment
+from ..trials.trial import Batch, Cost, Progress, Trial
 from ..variants.edits import as_variant
 from ..variants.wire import request_body
-from .cases import PARTS, Case, load_cases
-from .scorer import judge, passes
+from .scorer import PARTS, Case, judge, load_cases, passes
 
 _FAULTS = ("missing", "false", "wrong", "unasked", "ticket")
 
@@ -98,6 +93,20 @@ class Failures(Rows):
         )
 
 
+class _Options(RunOptions, total=False):
+    right_plans: bool
+    part: str | None
+    schema: Schema
+    workers: Mapping[Any, Worker]
+    reply: Reply | None
+
+
+@overload
+def score_answers(
+    llm: LLM | None = None, *, dry_run: Literal[False] = False, **options: Unpack[_Options]
+) -> Answers: ...
+@overload
+def score_answers(llm: LLM | None = None, *, dry_run: Literal[True], **options: Unpack[_Options]) -> Cost: ...
 def score_answers(
     llm: LLM | None = None,
     *,
@@ -111,7 +120,7 @@ def score_answers(
     fresh: bool = False,
     dry_run: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
-) -> Any:
+) -> Answers | Cost:
     """Answer the shipped cases, and check each reply for what it must and must not say. No ticket is really filed.
 
     With `right_plans`, each case's own plan is run and the Planner is left out. `part` is "desk_development"
@@ -121,19 +130,19 @@ def score_answers(
     llm, cases = current(llm), load_cases(part)
 
     def answer(case: Case) -> Json:
-        shop = _Rehearsal()
+        shop = _DryRunShop()
         try:
-            with overhear() as heard:
+            with capture_exchanges() as exchanges:
                 plan = case.right_plan if right_plans else make_plan(case.inquiry, llm, schema=schema)
                 rehearsed = {kind: partial(shop.serve, worker) for kind, worker in workers.items()}
                 run = run_plan(
                     plan, case.inquiry, llm, customer=case.customer, workers=rehearsed, reply=reply
                 )
         except InputError as refused:
-            if not heard:
+            if not exchanges:
                 raise
             raise ReplyError(str(refused)) from None  # the model's plan was too long to run
-        if faults := [exchange.error for exchange in heard if isinstance(exchange.error, EngineError)]:
+        if faults := [exchange.error for exchange in exchanges if isinstance(exchange.error, EngineError)]:
             raise faults[0]  # the desk carries on without a server, and that is no result of the model's
         return {
             "tasks": [str(getattr(step.task.task_type, "value", step.task.task_type)) for step in run.steps],
@@ -149,7 +158,7 @@ def score_answers(
     def trial(case: Case) -> Trial:
         usual = len(case.plan) if right_plans else 4
         return Trial(
-            f"{case.customer} {case.inquiry}", name, 0, spec, partial(answer, case), usual, 5, rejudged=True
+            f"{case.customer} {case.inquiry}", name, 0, spec, partial(answer, case), usual, 5, rescored=True
         )
 
     trials = [trial(case) for case in cases]
@@ -159,10 +168,12 @@ def score_answers(
         "fresh": fresh,
         "on_progress": on_progress,
     }
-    return conduct(trials, llm, lambda batch: Answers(batch, cases, right_plans), dry_run=dry_run, **options)
+    return run_experiment(
+        trials, llm, lambda batch: Answers(batch, cases, right_plans), dry_run=dry_run, **options
+    )
 
 
-class _Rehearsal(Shop):
+class _DryRunShop(Shop):
     """The shop, except that a ticket is only noted."""
 
     def __init__(self) -> None:

@@ -2,33 +2,58 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal, Unpack, overload
 
 from pydantic import BaseModel
 
 from ...base.cards import Block, Card, Chart, Folded, Table, Text
-from ...base.checks import whole_number
+from ...base.checks import check_integer
 from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import LLM, current
-from ...planning.request import PROMPT, SYSTEM
-from ...planning.views import glossed
+from ...planning.planner import PROMPT, SYSTEM
+from ...planning.views import with_gloss
 from ..files.inquiries import Inquiries, as_inquiries
 from ..trials import stats
-from ..trials.analysis import Contrast, contrasts
-from ..trials.progress import Progress
-from ..trials.trial import Batch
+from ..trials.runner import RunOptions
+from ..trials.stats import Contrast, contrasts
+from ..trials.trial import Batch, Cost, Progress
 from ..variants.edits import Variant, as_variant
 from ..variants.outline import is_plan
-from .chart import draw_comparison, draw_prices
 from .design import Design, Scored
 from .marking import value_at
 from .measures import as_measure, tasks_of
-from .plans import Plans
-from .shares import Share
-from .verdict import verdict_of
+from .results import ScoredResults, draw_comparison, draw_prices
+from .verdict import Share, verdict_of
 
 
+class _Options(RunOptions, total=False):
+    measure: str | Callable[..., Any] | None
+    field: str | None
+    system: str | None
+    prompt: str
+    repeats: int
+    seat: tuple[int, int] | None
+
+
+@overload
+def compare(
+    variants: Mapping[str, Any],
+    inquiries: Iterable[Any],
+    llm: LLM | None = None,
+    *,
+    dry_run: Literal[False] = False,
+    **options: Unpack[_Options],
+) -> "Comparison": ...
+@overload
+def compare(
+    variants: Mapping[str, Any],
+    inquiries: Iterable[Any],
+    llm: LLM | None = None,
+    *,
+    dry_run: Literal[True],
+    **options: Unpack[_Options],
+) -> Cost: ...
 def compare(
     variants: Mapping[str, Any],
     inquiries: Iterable[Any],
@@ -45,7 +70,7 @@ def compare(
     fresh: bool = False,
     dry_run: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
-) -> Any:
+) -> "Comparison | Cost":
     """Plan every inquiry under every variant, and test each variant against the first on one measure.
 
     `variants` maps names to schemas or Variants. List one twice, as "A" and "A again", to see the noise.
@@ -83,7 +108,7 @@ def usual_measure(variant: Variant, inquiries: Inquiries) -> str:
 _LONGEST_CELL = 90
 
 
-class Comparison(Plans):
+class Comparison(ScoredResults):
     """Start with `.verdict`; then `.chart()`, `.changed()`, `.failures()`, `.to_frame()` and `.export(path)`."""
 
     def __init__(self, design: Design, batch: Batch) -> None:
@@ -172,7 +197,7 @@ class Comparison(Plans):
         differing = sorted(
             (pair for pair in pairs if pair[0].content != pair[1].content), key=_gap, reverse=True
         )
-        shown = differing[: whole_number("limit", limit, 0)]
+        shown = differing[: check_integer("limit", limit, 0)]
         rows = [[a.inquiry.text, self._cell(a), self._cell(b)] for a, b in shown]
         blocks: list[Block] = [Table([say("result.inquiry"), self.baseline, name], rows)] if rows else []
         if len(differing) > len(shown):
@@ -243,7 +268,7 @@ def _fields(item: BaseModel) -> str:
     def shown(name: str, value: Any) -> str:
         if isinstance(value, bool) or value == "":
             return f"{name}={value!r}"
-        text = glossed(value) if name == "task_type" else " ".join(str(value_at(value, "")).split())
+        text = with_gloss(value) if name == "task_type" else " ".join(str(value_at(value, "")).split())
         return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
 
     return " · ".join(shown(name, value) for name, value in item)

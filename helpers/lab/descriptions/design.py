@@ -11,24 +11,23 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ...base.checks import whole_number
-from ...base.errors import InputError, ReplyError, in_words
+from ...base.checks import check_integer
+from ...base.errors import InputError, ReplyError, describe_error
 from ...base.messages import say
 from ...engines import LLM
-from ...engines.base import Json
-from ...engines.scope import overhear
-from ...planning.planner import make_plan
-from ...planning.request import PROMPT, SYSTEM
+from ...engines.shared.engine import Json
+from ...engines.shared.scope import capture_exchanges
+from ...planning.planner import PROMPT, SYSTEM, make_plan
 from ..files.columns import listed
 from ..files.inquiries import Inquiries, Inquiry, as_inquiries
-from ..trials.runner import conduct
+from ..trials.runner import Report, run_experiment
 from ..trials.store import digest
-from ..trials.trial import Batch, Result, Trial
+from ..trials.trial import Batch, Cost, Result, Trial
 from ..variants.edits import Variant
 from ..variants.outline import computed, has_shop_types, is_plan, slots
 from ..variants.tuned import is_tuned
 from ..variants.wire import RequestDiff, diff_of, request_body
-from .marking import Marker, Marks, check_expected, marker_for, respelt
+from .marking import Grade, Grader, check_expected, grader_for, normalize_labels
 from .measures import Measure
 
 
@@ -37,7 +36,7 @@ class Scored:
     inquiry: Inquiry
     result: Result
     plan: BaseModel | None
-    marks: Marks
+    marks: Grade
     score: float | None
     crash: str = ""  # what the schema's own code raised on this reply, which says nothing about the reply
 
@@ -71,7 +70,7 @@ class Design:
     notes: list[str] = field(default_factory=list)
     listed: bool = True  # among the saved experiments
     label_field: str | None = None
-    markers: dict[str, Marker] = field(default_factory=dict)
+    graders: dict[str, Grader] = field(default_factory=dict)
     seat: Seat | None = None
 
     def __post_init__(self) -> None:
@@ -108,23 +107,25 @@ class Design:
         given = as_inquiries(inquiries)
         if not (scorable := [inquiry for inquiry in given if measure.applies_to(inquiry)]):
             raise InputError(" ".join([*given.notes, say(f"lab.needs_{measure.label}")]))
-        markers = {
-            name: marker_for(v.schema, scorable, field, bool(measure.label)) for name, v in variants.items()
+        graders = {
+            name: grader_for(v.schema, scorable, field, bool(measure.label)) for name, v in variants.items()
         }
-        choices = [*dict.fromkeys(choice for marker in markers.values() for choice in marker.choices)]
+        choices = [*dict.fromkeys(choice for grader in graders.values() for choice in grader.choices)]
         usable: dict[str, Inquiry] = {}
-        clashes = sum(usable.setdefault(one.text, one).clashes(one) for one in respelt(scorable, choices))
+        clashes = sum(
+            usable.setdefault(one.text, one).clashes(one) for one in normalize_labels(scorable, choices)
+        )
         if measure.label:
             for name, variant in variants.items():
-                check_expected(variant.schema, markers[name], [*usable.values()])
+                check_expected(variant.schema, graders[name], [*usable.values()])
             labels = {label for inquiry in usable.values() for label in inquiry.required or ()}
             # A Planner may lack a type on purpose, as the chapter's lacks refunds. That only gets a note.
             limited = all(
-                marker.choices and not is_plan(variants[name].schema) for name, marker in markers.items()
+                grader.choices and not is_plan(variants[name].schema) for name, grader in graders.items()
             )
             if limited and (odd := sorted(labels - set(choices))):
                 raise InputError(
-                    say("lab.bad_values", field=markers[[*variants][0]].label, values=listed(odd))
+                    say("lab.bad_values", field=graders[[*variants][0]].label, values=listed(odd))
                 )
         left_out = {
             "unlabelled": len(given) - len(scorable),
@@ -139,18 +140,18 @@ class Design:
             {name: request_body(variant, llm) for name, variant in variants.items()},
             usable,
             measure,
-            whole_number("repeats", repeats, 1, 1000),
+            check_integer("repeats", repeats, 1, 1000),
             notes,
             label_field=field,
-            markers=markers,
+            graders=graders,
         )
 
     def for_seat(self, seat: Any) -> "Design":
         """This seat's share. The inquiries are dealt out in turn, so every seat gets a similar mix."""
         if not isinstance(seat, tuple | list) or len(seat) != 2:
             raise InputError(say("room.bad_seat"))
-        seats = whole_number("seat[1]", seat[1], 1, len(self.inquiries))
-        number, saved = whole_number("seat[0]", seat[0], 1, seats), self._saved()
+        seats = check_integer("seat[1]", seat[1], 1, len(self.inquiries))
+        number, saved = check_integer("seat[0]", seat[0], 1, seats), self._saved()
         whole = digest(
             [[*self.bodies.values()], *(saved[k] for k in ("inquiries", "measure", "repeats", "field"))]
         )
@@ -160,7 +161,7 @@ class Design:
         design.notes = [*dict.fromkeys([say("room.one_share", number=number, seats=seats), *design.notes])]
         return design
 
-    def run(self, report: Callable[["Design", Batch], Any], **options: Any) -> Any:
+    def run(self, report: Callable[["Design", Batch], Report], **options: Any) -> Report | Cost:
         trials = [
             Trial(
                 text,
@@ -180,7 +181,7 @@ class Design:
             line for llm in llms for line in Inquiries(self.inquiries.values()).notice(llm)
         )
         saved = self._saved() if self.listed and not options.get("dry_run") else None
-        return conduct(
+        return run_experiment(
             trials, llms[0], partial(report, self), notes=[*self.notes, *leaving], design=saved, **options
         )
 
@@ -192,8 +193,8 @@ class Design:
             except ValidationError:
                 pass
             except Exception as error:
-                crash = in_words(error)
-        marks = self.markers[result.variant].mark(plan, inquiry)
+                crash = describe_error(error)
+        marks = self.graders[result.variant].mark(plan, inquiry)
         if crash or result.status == "missing":
             return Scored(inquiry, result, None, marks, None, crash)
         score = self.measure.score(plan, inquiry, result.input_tokens + result.output_tokens, marks)
@@ -234,16 +235,16 @@ class Design:
         labels = {label for inquiry in self.inquiries.values() for label in inquiry.required or ()}
         return [
             say("lab.unreachable_labels", name=name, labels=", ".join(sorted(unreachable)))
-            for name, marker in self.markers.items()
-            if marker.choices and (unreachable := labels - set(marker.choices))
+            for name, grader in self.graders.items()
+            if grader.choices and (unreachable := labels - set(grader.choices))
         ]
 
 
 def _reply(text: str, variant: Variant) -> str:
-    with overhear() as heard:
+    with capture_exchanges() as exchanges:
         try:
             make_plan(text, schema=variant)
         except ReplyError as error:
-            if error.text or error.cause != "invalid" or not heard[-1].text:
+            if error.text or error.cause != "invalid" or not exchanges[-1].text:
                 raise  # otherwise a validator crashed, and the reply is judged when it is read
-    return heard[-1].text
+    return exchanges[-1].text

@@ -3,26 +3,51 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal, Unpack, overload
 
 from ...base.cards import Block, Card, Chart, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import LLM, current
-from ...planning.request import PROMPT, SYSTEM
-from ...planning.views import glossed
-from ..trials.progress import Progress
-from ..trials.rates import Rate
-from ..trials.trial import Batch
+from ...planning.planner import PROMPT, SYSTEM
+from ...planning.views import with_gloss
+from ..trials.report import Rate
+from ..trials.runner import RunOptions
+from ..trials.trial import Batch, Cost, Progress
 from ..variants.edits import as_variant
-from .chart import draw_errors
 from .design import Design
 from .measures import as_measure
-from .plans import Plans
+from .results import ScoredResults, draw_errors
 
 _MOST_BARS = 15
 
 
+class _Options(RunOptions, total=False):
+    measure: str | Callable[..., Any]
+    field: str | None
+    system: str | None
+    prompt: str
+    repeats: int
+
+
+@overload
+def evaluate(
+    schema: Any,
+    inquiries: Iterable[Any],
+    llm: LLM | None = None,
+    *,
+    dry_run: Literal[False] = False,
+    **options: Unpack[_Options],
+) -> "Evaluation": ...
+@overload
+def evaluate(
+    schema: Any,
+    inquiries: Iterable[Any],
+    llm: LLM | None = None,
+    *,
+    dry_run: Literal[True],
+    **options: Unpack[_Options],
+) -> Cost: ...
 def evaluate(
     schema: Any,
     inquiries: Iterable[Any],
@@ -38,7 +63,7 @@ def evaluate(
     fresh: bool = False,
     dry_run: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
-) -> Any:
+) -> "Evaluation | Cost":
     """Send each labelled inquiry with a class, a JSON Schema or a Variant, and count the correct replies.
 
     An inquiry may be a pair, such as ("운동화 언제 와요", ["주문조회"]) or ("3만 원 입금", {"amount": 30000}).
@@ -60,7 +85,7 @@ def evaluate(
     )
 
 
-class Evaluation(Plans):
+class Evaluation(ScoredResults):
     """Start with `.accuracy` and `.interval`; then `.by_label()`, `.by_field()` and `.failures()`."""
 
     def __init__(self, design: Design, batch: Batch) -> None:
@@ -78,7 +103,11 @@ class Evaluation(Plans):
         self.missed = Counter(kind for row in failures for kind in row["missed"])
         self.extra = Counter(kind for row in failures for kind in row["extra"])
         labels = self.by_label()
-        self.precision, self.recall, self.micro_f1 = labels.precision, labels.recall, labels.micro_f1
+        self.precision, self.load_last_start, self.micro_f1 = (
+            labels.precision,
+            labels.load_last_start,
+            labels.micro_f1,
+        )
 
     def _passed(self, trial: Any) -> bool | None:
         if trial.plan is None:
@@ -92,7 +121,7 @@ class Evaluation(Plans):
             return self._rate_chart({say("result.chart_fields"): rates})
         worst = sorted(self.by_label()[:_MOST_BARS], key=lambda row: row["label"])
         return draw_errors(
-            {glossed(row["label"]): (row["missed"], row["extra"]) for row in worst}, self.source
+            {with_gloss(row["label"]): (row["missed"], row["extra"]) for row in worst}, self.source
         )
 
     def card(self) -> Card:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ...base.errors import InputError
 from ...base.messages import say
 from ..files.inquiries import Inquiry
-from .marking import Marks, marker_for
+from .marking import Grade, grader_for
 
 
 def tasks_of(plan: BaseModel) -> list[BaseModel]:
@@ -43,7 +43,7 @@ def _dependency_rate(plan: BaseModel, _: Inquiry) -> float | None:
     return fmean(map(bool, flags)) if flags else None
 
 
-def _order(marks: Marks, inquiry: Inquiry) -> bool | None:
+def _order(marks: Grade, inquiry: Inquiry) -> bool | None:
     """Whether the labelled types that the plan has come in the labelled order. It takes two to have an order."""
     wanted = inquiry.order or ()
     found = [kind for kind in dict.fromkeys(marks.got) if kind in wanted]
@@ -70,7 +70,7 @@ class Measure:
         return inquiry.order is not None if self.label == "order" else not self.label or inquiry.labelled
 
     def score(
-        self, plan: BaseModel | None, inquiry: Inquiry, tokens: int = 0, marks: Marks | None = None
+        self, plan: BaseModel | None, inquiry: Inquiry, tokens: int = 0, marks: Grade | None = None
     ) -> float | None:
         """The number, or None where there is nothing to measure. `plan` is None for an invalid reply."""
         if not self.applies_to(inquiry):
@@ -80,7 +80,7 @@ class Measure:
         if plan is None:
             return self.if_invalid
         if self.label and not marks:
-            marks = marker_for(type(plan), [inquiry], None, True).mark(plan, inquiry)
+            marks = grader_for(type(plan), [inquiry], None, True).mark(plan, inquiry)
         try:
             value = self.of_plan(marks if self.label else plan, inquiry)
             if isinstance(value, str):

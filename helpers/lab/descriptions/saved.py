@@ -9,24 +9,24 @@ from ...base.cards import Card, Displayable, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import LLM, current
-from ...engines.base import Engine, Json
+from ...engines.shared.engine import Engine, Json
 from ..files.inquiries import Inquiry
 from ..trials.store import TrialStore
+from ..variants.convert import schema_from
 from ..variants.edits import Variant
-from ..variants.from_json import schema_from
 from ..variants.outline import is_plan
 from ..variants.tuned import Topics
 from ..variants.wire import flatten, request_body
 from .comparison import Comparison
 from .design import Design
 from .evaluation import Evaluation
-from .marking import Marker, marker_for
+from .marking import Grader, grader_for
 from .measures import as_measure
 
 Measure = str | Callable[..., Any] | None
 
 
-class _Absent(Engine):
+class _SavedModel(Engine):
     """The model that an experiment was run on, as far as reading its trials needs it."""
 
     real = live = True
@@ -77,7 +77,8 @@ class Saved(Displayable):
     def result(self, measure: Measure = None) -> Any:
         """What is saved so far, scored anew. It needs no key and sends nothing."""
         absent = {
-            name: LLM(_Absent(saved), saved["model"][1]) for name, saved in self._design["variants"].items()
+            name: LLM(_SavedModel(saved), saved["model"][1])
+            for name, saved in self._design["variants"].items()
         }
         return self._run(absent, measure, max_requests=0, on_progress=lambda _: None)
 
@@ -122,12 +123,12 @@ class Saved(Displayable):
             saved["repeats"],
             notes,
             listed=False,
-            markers={name: self._marker(variant, inquiries) for name, variant in variants.items()},
+            graders={name: self._marker(variant, inquiries) for name, variant in variants.items()},
         )
         return design.run(Comparison if len(llms) > 1 else Evaluation, **options)
 
-    def _marker(self, variant: Variant, inquiries: list[Inquiry]) -> Marker:
-        found = marker_for(variant.schema, inquiries, self.field, False)
+    def _marker(self, variant: Variant, inquiries: list[Inquiry]) -> Grader:
+        found = grader_for(variant.schema, inquiries, self.field, False)
         # An experiment on labels was let run, so they count, even if an earlier release took the first enum.
         return (
             replace(found, fits=True)

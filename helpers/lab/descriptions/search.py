@@ -1,11 +1,13 @@
-"""What the gepa package needs in order to search a schema's descriptions. Every request is a saved trial."""
+"""`tune`'s search: the adapter for the gepa package, what the reflecting model is told, and what is kept of its answer."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
@@ -14,14 +16,145 @@ from pydantic import create_model
 from ...base.errors import EngineError, InputError
 from ...base.messages import say
 from ...engines import LLM
-from ...engines.structured import ask
+from ...engines.shared.structured import ask
 from ..files.inquiries import Inquiry
-from ..trials.runner import conduct
+from ..trials.runner import run_trials
 from ..trials.trial import Batch, Trial
-from ..variants.edits import Variant
+from ..variants.edits import Variant, reword
+from ..variants.outline import list_slot, slots
 from ..variants.wire import request_body
 from .design import Design, Scored
-from .proposals import Censor, Parts
+from .marking import Grader
+
+LONGEST = 400  # characters in one part: every request pays for them
+_EXAMPLES = 4  # of each kind of mistake
+_QUOTE = 27  # bytes in a row that count as a quotation: about six English words, or nine Hangul syllables
+_REFLECT = """A model reads a message and answers in JSON that follows a schema.
+You are improving {part}. It now reads: "{now}"
+
+{cases}
+
+Write a better one, {job}, in at most {words} words. State a general rule. Do not quote these messages."""
+
+
+class Parts:
+    """A schema's wording, in parts that change one at a time. "path" is a description, and "path=label" the
+    line in it that defines one label."""
+
+    def __init__(self, seed: Variant, grader: Grader) -> None:
+        self.seed, self.grader, every = seed, grader, {slot.path: slot for slot in slots(seed.schema)}
+        paths = [*grader.fields.values(), *[grader.label] * (grader.label in every)]
+        with suppress(InputError):  # the list's own description says how many to give
+            paths += [list_slot(seed.schema).path] * bool(grader.label)
+        self.start: dict[str, str] = {}
+        for path in dict.fromkeys(paths or every):
+            slot = every[path]
+            lines = (
+                (slot.info.annotation.__doc__ or "") if slot.has_docstring else slot.description
+            ).splitlines()
+            for label in slot.choices:
+                line = next((line for line in lines if line.strip().startswith(f"{label}:")), None)
+                self.start[f"{path}={label}"] = line.strip()[len(label) + 1 :].strip() if line else ""
+                lines = [other for other in lines if other is not line]
+            self.start[path] = "\n".join(lines)
+
+    def variant(self, texts: Mapping[str, str]) -> Variant:
+        variant = self.seed
+        for path in dict.fromkeys(
+            part.partition("=")[0] for part in texts if texts[part] != self.start[part]
+        ):
+            labels = (
+                (part[len(path) + 1 :], text) for part, text in texts.items() if part.startswith(f"{path}=")
+            )
+            lines = [texts[path], *(f"{label}: {text}" for label, text in labels if text)]
+            variant = reword(variant, path, "\n".join(filter(None, lines)))
+        return variant
+
+    def mistakes(self, trial: Scored) -> dict[str, tuple[str, str]]:
+        """For each part that bears on a wrong reply: the kind of mistake, and what happened."""
+        if trial.score:
+            return {}
+        marks, text = trial.marks, json.dumps(trial.inquiry.text[:400], ensure_ascii=False)
+        found: dict[str, tuple[str, str]] = {}
+        needed = sorted(trial.inquiry.required or ())
+        story = f"{text} needs {needed}, and got {marks.got}."
+        for kind, labels in (("It was missed", marks.missed), ("It was given wrongly", marks.extra)):
+            found |= {f"{self.grader.label}={label}": (kind, story) for label in labels}
+        for name, (expected, got, right) in marks.fields.items():
+            if not right:
+                found[self.grader.fields[name]] = (
+                    "Wrong values",
+                    f"{text} needs {expected!r}, and got {got!r}.",
+                )
+        story = story if marks.missed or marks.extra else f"{text} got {trial.result.outcome}"[:900]
+        if marks.missed or marks.extra or not found:
+            whole = [
+                part for part in self.start if "=" not in part and part not in self.grader.fields.values()
+            ]
+            found |= dict.fromkeys(whole or (() if found else self.start), ("Wrong answers", story))
+        return {part: mistake for part, mistake in found.items() if part in self.start}
+
+    def prompt(self, part: str, now: str, trials: Sequence[Scored]) -> str:
+        """`trials` come newest first."""
+        path, _, label = part.partition("=")
+        cases: dict[str, list[str]] = {}
+        for trial in trials:
+            if mistake := self.mistakes(trial).get(part):
+                cases.setdefault(mistake[0], []).append(mistake[1])
+            elif label in (trial.inquiry.required or ()):
+                cases.setdefault("It was given rightly", []).append(
+                    json.dumps(trial.inquiry.text[:400], ensure_ascii=False)
+                )
+        shown = "\n".join(f"{kind}:\n- " + "\n- ".join(some[:_EXAMPLES]) for kind, some in cases.items())
+        if label:
+            what, job = (
+                f"the definition of the label `{label}`",
+                "which says when it applies and when it does not",
+            )
+        elif path in self.grader.fields.values():
+            what, job = (
+                f"the description of the field `{path}`",
+                "which says what value to give, and in what form",
+            )
+        else:
+            what, job = (
+                f"the description of the field `{path}`",
+                "which says how many to give, and when to give none",
+            )
+        return _REFLECT.format(part=what, now=now, cases=shown, job=job, words=25 if label else 50)
+
+
+class QuoteFilter:
+    """Takes customers' text out of a proposal, a sentence at a time."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = [_letters(text) for text in texts]
+        # What looks like a number, an address or a name, and comes up in few inquiries.
+        personal = r"\S+@[\w.-]*\w|[A-Za-z]*\d[\d,.-]{2,}\d|(?<=[a-z,] )[A-Z][a-z]+|[가-힣]{3}(?=님|입니다|이고|인데)"
+        seen = Counter(word for text in texts for word in set(re.findall(personal, text)))
+        self._rare = [word for word, count in seen.items() if count <= 2]
+
+    def __call__(self, proposal: str) -> str:
+        kept = ""
+        for sentence in re.split(r"(?<=[.!?。])(?<!e\.g\.)\s+", " ".join(proposal.replace("`", "").split())):
+            if len(kept) + len(sentence) < LONGEST and not self._quotes(sentence):
+                kept = f"{kept} {sentence}".strip()
+        return kept
+
+    def _quotes(self, sentence: str) -> bool:
+        said = _letters(sentence)
+        runs = [said[at : at + _QUOTE] for at in range(len(said) - _QUOTE + 1)]
+        copied = any(
+            (len(text) >= 12 and text in said) or any(run in text for run in runs) for text in self._texts
+        )
+        return copied or any(
+            re.search(rf"(?<![A-Za-z]){re.escape(w)}(?![a-z])", sentence) for w in self._rare if w in sentence
+        )
+
+
+def _letters(text: str) -> bytes:
+    return re.sub(r"[\W_]", "", text.casefold()).encode(errors="replace")
+
 
 MINIBATCH = 8
 PARTS_A_ROUND = 4
@@ -36,15 +169,15 @@ class Search:
 
     def __init__(self, design: Design, reflector: LLM, options: dict[str, Any]) -> None:
         self.design, self.reflector, self.options = design, reflector, options
-        self.parts, self.censor = (
-            Parts(design.variants["A"], design.markers["A"]),
-            Censor([*design.inquiries]),
+        self.parts, self.drop_quotes = (
+            Parts(design.variants["A"], design.graders["A"]),
+            QuoteFilter([*design.inquiries]),
         )
-        self.spent = self.rounds = self.censored = 0
+        self.spent = self.rounds = self.filtered = 0
         self._scored: dict[tuple[str, str], Scored] = {}
         self._read: dict[str, Scored] = {}  # the latest trial of each inquiry whose failures may be read
         self._tried: Counter[str] = Counter()
-        self._fault: BaseException | None = None
+        self._error: BaseException | None = None
 
     def run(
         self, reading: list[Inquiry], judging: list[Inquiry], budget: int, sent: Callable[[], int]
@@ -54,14 +187,14 @@ class Search:
 
         def over(_: object) -> bool:
             self.rounds += 1  # a round can cost nothing, when gepa proposes what it has tried
-            return bool(self._fault) or self._room() <= MINIBATCH or self.rounds > budget // 4
+            return bool(self._error) or self._room() <= MINIBATCH or self.rounds > budget // 4
 
         options: Any = {"adapter": self, "stop_callbacks": over, "logger": self, "module_selector": "all"}
         found: Any = optimize(
             self.parts.start, reading, judging, reflection_minibatch_size=MINIBATCH, **options
         )
-        if self._fault:
-            raise self._fault
+        if self._error:
+            raise self._error
         return self.parts.variant(found.best_candidate), found.val_aggregate_scores
 
     def evaluate(
@@ -74,7 +207,8 @@ class Search:
             design = replace(
                 self.design, variants={"A": variant}, bodies=bodies, inquiries=new, notes=[], listed=False
             )
-            for result in design.run(lambda _, batch: self._whole(batch), **self.options).results:
+            done = cast(Batch, design.run(lambda _, batch: self._whole(batch), **self.options))
+            for result in done.results:
                 self._scored[name, result.unit] = design.scored(result)
         scored = [self._scored[name, inquiry.text] for inquiry in batch]
         if crashed := [trial.crash for trial in scored if trial.crash]:
@@ -102,16 +236,18 @@ class Search:
             Trial(text, "reflection", 0, None, partial(self._reflect, text)) for text in prompts.values()
         ]
         try:
-            results = conduct(trials, self.reflector, self._whole, **self.options).results if trials else ()
+            results = (
+                self._whole(run_trials(trials, self.reflector, **self.options)).results if trials else ()
+            )
         except BaseException as error:  # gepa would log it and go on
-            self._fault = error
+            self._error = error
             raise
         proposed = {}
         for part, result in zip(prompts, results, strict=True):
             said = " ".join(str(result.outcome).split()) if result.status == "ok" else ""
-            kept = self.censor(said)
+            kept = self.drop_quotes(said)
             proposed[part] = kept or candidate[part]
-            self.censored += len(kept) < len(said.replace("`", ""))
+            self.filtered += len(kept) < len(said.replace("`", ""))
         return proposed
 
     def _reflect(self, prompt: str) -> str:

@@ -11,9 +11,21 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from ...base.cards import Card, Chart, Displayable, Table, Text
-from ...base.charts import BLUE, GREEN, GREY, ORANGE, PERCENT, RED, chart
-from ...base.checks import not_in_browser, whole_number
+from ...base.cards import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PERCENT,
+    RED,
+    Card,
+    Chart,
+    Displayable,
+    Table,
+    Text,
+    chart,
+)
+from ...base.checks import check_integer, require_installed
 from ...base.errors import InputError
 from ...base.messages import say
 from ..trials import stats
@@ -74,17 +86,19 @@ def simulate_power(
     seed: int = 0,
 ) -> Power:
     """Simulate `runs` experiments for each number of inquiries and each true gain in accuracy."""
-    not_in_browser("simulate_power")
+    require_installed("simulate_power")
     import numpy as np
 
-    counts = sorted({whole_number("sizes", size, 1, 2000) for size in _each(sizes)})
-    repeats, runs = whole_number("repeats", repeats, 1, 50), whole_number("runs", runs, 1, 20_000)
+    counts = sorted({check_integer("sizes", size, 1, 2000) for size in _each(sizes)})
+    repeats, runs = check_integer("repeats", repeats, 1, 50), check_integer("runs", runs, 1, 20_000)
     baseline = _share("baseline", baseline, 0.01, 0.99)
     most = 2 * baseline * (1 - baseline)  # reached when every inquiry is equally hard
     disagreement = _share("disagreement", disagreement, 0.001, most)
     true_gains = [_share("gains", gain, 0, 1 - baseline) for gain in _each(gains)]
     weight = disagreement / max(most - disagreement, 1e-9)
-    draw = np.random.RandomState(whole_number("seed", seed, 0))  # the generator whose stream NumPy has frozen
+    draw = np.random.RandomState(
+        check_integer("seed", seed, 0)
+    )  # the generator whose stream NumPy has frozen
 
     found: dict[int, dict[float, float]] = {}
     for size in counts:

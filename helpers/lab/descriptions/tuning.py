@@ -6,27 +6,27 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack, cast, overload
 
 from ...base.cards import Block, Card, Code, Displayable, Folded, Text
-from ...base.checks import whole_number
+from ...base.checks import check_integer
 from ...base.errors import InputError, SetupError, StopError, Stopped
 from ...base.messages import say
 from ...engines import LLM, current
-from ...engines.scope import measure as metered
-from ...engines.scope import scope
-from ...planning.request import PROMPT, SYSTEM
+from ...engines.shared.scope import measure as metered
+from ...engines.shared.scope import scope
+from ...planning.planner import PROMPT, SYSTEM
 from ..files.export import write_file
 from ..files.inquiries import TEST, Inquiries, Inquiry
-from ..trials.progress import Cost, Progress, notebook_progress
 from ..trials.store import digest
+from ..trials.trial import Cost, Progress, notebook_progress
 from ..variants.edits import Variant, as_variant
 from ..variants.wire import request_diff
 from .comparison import Comparison
 from .design import Design
+from .marking import plain
 from .measures import as_measure
 from .search import MINIBATCH, Search
-from .values import plain
 
 FEWEST = (
     36  # about twelve each to read, to choose by and to confirm on. With fewer, hardly any gain could pass
@@ -95,6 +95,35 @@ class Tuned(Displayable):
         return str(self)
 
 
+class _Options(TypedDict, total=False):
+    max_requests: int
+    reflector: LLM | None
+    measure: str | Callable[..., Any]
+    field: str | None
+    system: str | None
+    prompt: str
+    concurrency: int | None
+    on_progress: Callable[[Progress], None] | None
+
+
+@overload
+def tune(
+    schema: Any,
+    inquiries: Iterable[Any],
+    llm: LLM | None = None,
+    *,
+    dry_run: Literal[False] = False,
+    **options: Unpack[_Options],
+) -> Tuned: ...
+@overload
+def tune(
+    schema: Any,
+    inquiries: Iterable[Any],
+    llm: LLM | None = None,
+    *,
+    dry_run: Literal[True],
+    **options: Unpack[_Options],
+) -> Cost: ...
 def tune(
     schema: Any,
     inquiries: Iterable[Any],
@@ -109,7 +138,7 @@ def tune(
     concurrency: int | None = None,
     dry_run: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
-) -> Any:
+) -> Tuned | Cost:
     """Search for better descriptions with gepa, and confirm the best on inquiries that were set aside first.
 
     Those are the file's test rows if it has a split column, and else a third of the rows.
@@ -121,8 +150,8 @@ def tune(
     llm = current(start.llm or llm)
     reflector, engine = current(reflector or llm), llm.answering
     design = Design.of({"A": start}, inquiries, llm, as_measure(measure), field=field)
-    usable, limit = [*design.inquiries.values()], whole_number("max_requests", max_requests, 0)
-    held_out, searched = divided(usable, most=max(FEWEST // 3, limit // 6))
+    usable, limit = [*design.inquiries.values()], check_integer("max_requests", max_requests, 0)
+    held_out, searched = split_inquiries(usable, most=max(FEWEST // 3, limit // 6))
     if len(usable) < FEWEST or len(searched) < 2 * MINIBATCH or not held_out:
         raise InputError(
             say("tune.too_few", count=len(usable), fewest=FEWEST, searched=len(searched), held=len(held_out))
@@ -136,12 +165,12 @@ def tune(
     judging, reading = searched[:size], searched[size:]
     notes = [*design.notes]
     if limit - confirming < ADVISED * size:
-        advised = ADVISED * size + len(divided(usable, most=ADVISED * size // 4)[0]) * 2
+        advised = ADVISED * size + len(split_inquiries(usable, most=ADVISED * size // 4)[0]) * 2
         notes.append(say("tune.small_budget", limit=limit, judging=size, advised=advised))
     plan = say("tune.cost", limit=limit, held=len(held_out), confirming=confirming, rest=len(searched))
     notices = dict.fromkeys(line for to in (llm, reflector) for line in Inquiries(usable).notice(to))
-    rpm = llm.transport.gate.rpm
-    seconds = max(engine.seconds_a_reply / (concurrency or engine.concurrency), 60 / rpm if rpm else 0)
+    rpm = llm.transport.retry_policy.rpm
+    seconds = max(engine.seconds_per_reply / (concurrency or engine.concurrency), 60 / rpm if rpm else 0)
     cost = Cost(
         limit, 0, limit * engine.live, limit * seconds / 60, False, llm.source, (plan, *notes, *notices)
     )
@@ -174,17 +203,17 @@ def tune(
             held_out,
             llm,
             design.measure,
-            field=design.markers["A"].label if design.markers["A"].choices else field,
+            field=design.graders["A"].label if design.graders["A"].choices else field,
         )
-        confirmation = confirming_on.run(Comparison, **options)
-    notes += [say("tune.censored", count=search.censored)] * bool(search.censored)
+        confirmation = cast(Comparison, confirming_on.run(Comparison, **options))
+    notes += [say("tune.censored", count=search.filtered)] * bool(search.filtered)
     return Tuned(start, best, Inquiries(held_out), confirmation, scores, used.requests, tuple(notes))
 
 
 _ALIKE = 0.7  # the share of their three-letter runs that near-duplicates have in common
 
 
-def divided(inquiries: Sequence[Inquiry], most: int) -> tuple[list[Inquiry], list[Inquiry]]:
+def split_inquiries(inquiries: Sequence[Inquiry], most: int) -> tuple[list[Inquiry], list[Inquiry]]:
     """At most `most` to confirm on, and those to search. None of the first has a near-duplicate in the second.
 
     A file's own test rows are the first, and else a third of the rows. Both lists are in a fixed random order.

@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.patches import Rectangle
 
-from ...base.cards import Chart
-from ...base.charts import BLUE, GREY, RED, chart
+from ...base.cards import BLUE, GREY, RED, Chart, chart
 from ...base.messages import say
 from .pieces import Piece, percent, spelled
 
@@ -37,7 +36,7 @@ def draw(pieces: Sequence[Piece], title: str, source: str, cut_off: bool, alt: s
         details = [piece for piece in pieces if piece.fate == "blocked"][:_MOST_DETAILS]
         for start in range(0, len(details), 2):
             for column, piece in enumerate(details[start : start + 2]):
-                _wishes(page, piece, start + column + 1, _MARGIN + column * _WIDTH / 2, y)
+                _draw_choices(page, piece, start + column + 1, _MARGIN + column * _WIDTH / 2, y)
             y += 5 * _BAR + 16
         if not details:
             page.write(_MARGIN, y, say("tokens.none_blocked"), _SIZE)
@@ -97,7 +96,7 @@ def _reply(page: _Page, pieces: Sequence[Piece], cut_off: bool, y: float) -> flo
     return y
 
 
-def _wishes(page: _Page, piece: Piece, number: int, x: float, y: float) -> None:
+def _draw_choices(page: _Page, piece: Piece, number: int, x: float, y: float) -> None:
     page.write(x, y, say("tokens.place", number=number), _SIZE, RED)
     choices = list(piece.wishes[:3])
     taken = next(

@@ -8,16 +8,15 @@ from typing import Any
 from google.genai import types
 
 from ...base.cards import Block, Card, Chart, Chips, Text, Tone
-from ...base.checks import clean_inquiry, whole_number
+from ...base.checks import check_integer, clean_inquiry
 from ...base.errors import InputError, ReplyError
 from ...base.messages import say
 from ...base.runtime import IN_BROWSER
 from ...engines import LLM, current
-from ...engines.base import Call, Json
-from ...engines.dialect import response_schema
-from .arms import known_arm, send
-from .grammar import FRAGMENT, can_start
-from .pieces import Choice, Piece, percent, spelled
+from ...engines.shared.engine import Call, Json
+from ...engines.shared.schemas import response_schema
+from .experiment import known_arm, send
+from .pieces import FRAGMENT, Choice, Piece, can_start, percent, spelled
 
 MAX_TOKENS = 64
 _TONES: dict[str, Tone] = {"wanted": "plain", "passed_over": "warn", "blocked": "bad"}
@@ -75,7 +74,7 @@ def token_picture(
     It takes a server that reports the probabilities from before the schema's mask, as Ollama does.
     """
     question, arm, llm = clean_inquiry(question), known_arm(arm), current(llm)
-    max_tokens = whole_number("max_tokens", max_tokens, 1, 400)
+    max_tokens = check_integer("max_tokens", max_tokens, 1, 400)
     if not llm.real:
         raise InputError(say("tokens.unreal"))
     # Temperature 0 keeps chance out of which token is taken.

@@ -13,7 +13,7 @@ from typing import Any
 from ...base.checks import value_of
 from ...base.errors import InputError
 from ...base.messages import say
-from ...base.paths import write_whole
+from ...base.paths import write_atomically
 from .columns import FORMULA
 
 Rows = Sequence[Mapping[str, Any]]
@@ -32,7 +32,7 @@ def write_rows(rows: Rows, path: str | Path) -> Path:
 def write_file(path: str | Path, data: bytes) -> Path:
     target = Path(path).expanduser()
     try:
-        write_whole(target, data)
+        write_atomically(target, data)
     except OSError as error:
         raise InputError(say("files.cannot_write", path=target, detail=error.strerror)) from error
     return target
@@ -84,7 +84,7 @@ def _csv(rows: Rows) -> bytes:
     return codecs.BOM_UTF8 + text.getvalue().encode("utf-8")  # without the mark, Korean Excel assumes CP949
 
 
-def _spilt(row: Mapping[str, Any]) -> dict[str, Any]:
+def _split_long_cells(row: Mapping[str, Any]) -> dict[str, Any]:
     """Text that is too long for a cell goes on in "name (2)" and so on."""
     cells: dict[Any, Any] = {}
     for name, value in zip(*_grid([row]), strict=True):
@@ -116,7 +116,7 @@ def _xlsx(rows: Rows) -> bytes:
             made.quotePrefix = True  # and Excel would, once the cell is edited
         return made
 
-    for cells in _grid([_spilt(row) for row in rows]):
+    for cells in _grid([_split_long_cells(row) for row in rows]):
         sheet.append([cell(value) for value in cells])
     buffer = io.BytesIO()
     book.save(buffer)

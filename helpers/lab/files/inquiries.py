@@ -16,7 +16,7 @@ from ...base.errors import InputError
 from ...base.messages import say
 from ...base.paths import DATA
 from ...engines import LLM
-from ...planning.views import glossed
+from ...planning.views import with_gloss
 from .columns import Choice, cell_text, flags, task_types
 
 SHIPPED = DATA / "inquiries.csv"
@@ -150,7 +150,7 @@ def _short(text: str) -> str:
 
 
 def _types(names: frozenset[str] | None) -> str:
-    return "" if names is None else ", ".join(map(glossed, sorted(names))) or "–"
+    return "" if names is None else ", ".join(map(with_gloss, sorted(names))) or "–"
 
 
 def labelled(text: str, labels: Mapping[str, Any], row: int = 0) -> Inquiry:

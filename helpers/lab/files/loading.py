@@ -29,9 +29,8 @@ from .columns import (
     listed,
     text_column,
 )
+from .formats import read_text, read_workbook
 from .inquiries import SHIPPED, TEST, Dropped, Inquiries, Inquiry, labelled
-from .textfiles import read_text
-from .workbooks import read_workbook
 
 File = str | PathLike[str]
 Label = Choice | Mapping[str, str | int]

@@ -1,16 +1,62 @@
-"""The shape of every experiment's result: rows, a frame and an export."""
+"""What every experiment's result has: rows, rates with their intervals, and an export."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
-from ...base.cards import Block, Card, Chart, Displayable, Table, Text, page
-from ...base.checks import not_in_browser
+from ...base.cards import BLUE, PERCENT, Block, Card, Chart, Displayable, Table, Text, chart, page
+from ...base.checks import require_installed
 from ...base.messages import say
 from ..files.export import write_file, write_rows
-from .rates import Rate, draw
+from .stats import wilson
 from .trial import Batch, Result
+
+
+@dataclass(frozen=True)
+class Rate:
+    passed: int
+    total: int
+    units: int = 0  # how many different cases those are, when some are repeats
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        # Repeats of one case are not independent, so the interval is as wide as the number of cases makes it.
+        units = self.units or self.total
+        return wilson(self.passed * units / self.total if self.total else 0, units)
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"{self.passed}/{self.total} ({low * 100:.0f}–{high:.0%})" if self.total else "–"
+
+
+def draw(rates: Mapping[str, Mapping[str, Rate]], source: str) -> Chart:
+    def paint(drawn: Any) -> None:
+        panels = drawn.subplots(1, len(rates), sharey=True, squeeze=False)[0]
+        for panel, (title, by_arm) in zip(panels, rates.items(), strict=True):
+            for row, rate in enumerate(by_arm.values()):
+                if rate.total:
+                    panel.barh(row, rate.passed / rate.total, height=0.62, color=BLUE, alpha=0.55)
+                    panel.plot(
+                        rate.interval, [row, row], color="black", linewidth=1.2, grader="|", clip_on=False
+                    )
+                    panel.text(
+                        rate.interval[1] + 0.04, row, f"{rate.passed}/{rate.total}", va="center", fontsize=9.5
+                    )
+            panel.set_title(title, loc="left", fontsize=11)
+            panel.set(xlim=(0, 1.32), xticks=[0, 0.5, 1])  # with room for the count beside a full bar
+            panel.spines["bottom"].set_bounds(0, 1)
+            panel.xaxis.set_major_formatter(PERCENT)
+            panel.set_yticks(range(len(by_arm)), list(by_arm))
+        panels[0].invert_yaxis()
+
+    lines = [
+        f"{title}: " + "; ".join(f"{arm} {rate}" for arm, rate in by_arm.items())
+        for title, by_arm in rates.items()
+    ]
+    size = max(7, 2.3 * len(rates)), 1.3 + 0.4 * max(map(len, rates.values()))
+    return chart(paint, size, "\n".join(lines), f"{say('trials.whiskers')}\n{source}")
 
 
 class Rows(Displayable, list[dict[str, Any]]):
@@ -46,7 +92,7 @@ class Report(Displayable):
 
     def to_frame(self) -> Any:
         """The rows as a pandas DataFrame."""
-        not_in_browser("to_frame()")
+        require_installed("to_frame()")
         import pandas
 
         return pandas.DataFrame(self.rows())

@@ -16,36 +16,44 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict, TypeVar
 
-from ...base.checks import whole_number
+from ...base.checks import check_integer
 from ...base.errors import CourseError, EngineError, InputError, SetupError, StopError, Stopped
 from ...base.messages import say
-from ...base.runtime import IN_BROWSER, launch
+from ...base.runtime import IN_BROWSER, start_thread
 from ...engines import LLM
-from ...engines.base import Call, Exchange, Json
-from ...engines.replay.engine import ReplayMiss
-from ...engines.scope import Signal, current_scope, measure, raise_if_stopped, scope
-from .progress import Cost, Progress, notebook_progress
-from .store import TrialStore
-from .trial import Batch, Result, Trial, judged_again, keys_of, outcome_of
-from .turn import Turn
+from ...engines.replay import ReplayMiss
+from ...engines.shared.engine import Call, Exchange, Json
+from ...engines.shared.scope import StopEvent, current_scope, measure, raise_if_stopped, scope
+from .store import RunLock, TrialStore
+from .trial import Batch, Cost, Progress, Result, Trial, keys_of, notebook_progress, outcome_of, rescore_saved
 
+Report = TypeVar("Report")
 MOST_CONCURRENCY = 64
 MOST_FAILURES_IN_A_ROW = 5  # then the server is down, and the other trials need not find that out
 GRACE = 0.6  # seconds that Stop waits for replies under way. Later ones are still saved
 Ended = tuple[int, Result | BaseException, int]
 
 
-def conduct(
+class RunOptions(TypedDict, total=False):
+    """The options that every experiment takes. They are named here for the experiments' overloads."""
+
+    concurrency: int | None
+    max_requests: int | None
+    fresh: bool
+    on_progress: Callable[[Progress], None] | None
+
+
+def run_experiment(
     trials: Sequence[Trial],
     llm: LLM,
-    report: Callable[[Batch], Any],
+    report: Callable[[Batch], Report],
     *,
     dry_run: bool = False,
     notes: Sequence[str] = (),
     **options: Any,
-) -> Any:
+) -> Report | Cost:
     """How every experiment ends: its cost if `dry_run`, and otherwise `report` of its trials."""
     if dry_run:
         cost = estimate(
@@ -84,7 +92,7 @@ def run_trials(
     `on_progress` is called on the caller's thread, first before any request. `notes` are shown with the cost.
     """
     if max_requests is not None:
-        whole_number("max_requests", max_requests, 0)
+        check_integer("max_requests", max_requests, 0)
     run = _Run(trials, llm, concurrency, fresh)
     cost, tell = replace(run.cost(), notes=tuple(notes)), on_progress or notebook_progress()
 
@@ -97,7 +105,7 @@ def run_trials(
     except KeyboardInterrupt:
         raise Stopped(say("trials.interrupted", done=len(run.results), total=len(trials))) from None
     finally:
-        run.halt.set()
+        run.halted.set()
     return run.batch()
 
 
@@ -106,7 +114,7 @@ class _Run:
         self.trials, self.llms = trials, tuple(trial.llm or llm for trial in trials)
         self.engines = {llm: llm.answering for llm in self.llms}
         usual = min(engine.concurrency for engine in self.engines.values())
-        asked = whole_number(
+        asked = check_integer(
             "concurrency", usual if concurrency is None else concurrency, 1, MOST_CONCURRENCY
         )
         self.concurrency = 1 if IN_BROWSER else asked
@@ -119,12 +127,12 @@ class _Run:
         overlap = (
             self.concurrency > 1 and all(self.live) and all(t.most_requests == 1 and t.shared for t in trials)
         )
-        self.places = threading.Semaphore(self.concurrency) if overlap else None
-        self.turn: Turn | None = None
+        self.request_slots = threading.Semaphore(self.concurrency) if overlap else None
+        self.lock: RunLock | None = None
         self.spent = self.round = 0
         self.stop: CourseError | None = None
-        self.button = current_scope().stop or threading.Event()
-        self.halt = Signal(self.button)
+        self.stop_button = current_scope().stop or threading.Event()
+        self.halted = StopEvent(self.stop_button)
         self.load()
 
     def load(self) -> None:
@@ -136,7 +144,7 @@ class _Run:
                     result = replace(Result(**saved[key]), variant=trial.variant, reused=True)
                 except TypeError as error:
                     raise SetupError(say("core.store_unusable", path=self.store.path, detail=error)) from None
-                if not result.lost and (now := judged_again(trial, result) if trial.rejudged else result):
+                if not result.lost and (now := rescore_saved(trial, result) if trial.rescored else result):
                     self.results[i] = now
 
     def waiting(self) -> list[int]:
@@ -156,9 +164,9 @@ class _Run:
             requests[self.llms[i]] += self.trials[i].requests * self.live[i]
         for llm, count in (+requests).items():
             pace = self.store.typical_seconds(llm.engine, llm.model) if self.store else None
-            rpm, timed = llm.transport.gate.rpm, timed and pace is not None
+            rpm, timed = llm.transport.retry_policy.rpm, timed and pace is not None
             seconds += count * max(
-                (pace or self.engines[llm].seconds_a_reply) / self.concurrency, 60 / rpm if rpm else 0
+                (pace or self.engines[llm].seconds_per_reply) / self.concurrency, 60 / rpm if rpm else 0
             )
         source = " · ".join(dict.fromkeys(engine.describe(llm.model) for llm, engine in self.engines.items()))
         return Cost(
@@ -172,47 +180,47 @@ class _Run:
 
     def start(self, design: Json | None, max_requests: int | None, report: Callable[..., None]) -> None:
         if not self.store or max_requests == 0:
-            return self.work_through(max_requests, report)
-        turn = Turn(self.store.path.parent, self.store.id)
+            return self.run_waiting(max_requests, report)
+        lock = RunLock(self.store.path.parent, self.store.id)
         try:
-            while not turn.take():
-                if self.button.is_set():
-                    turn.ask_to_stop()
+            while not lock.take():
+                if self.stop_button.is_set():
+                    lock.ask_to_stop()
                     return self.end(Stopped(say("engine.stopped")))
                 self.load()
                 report(True)
                 time.sleep(0.2)
         except KeyboardInterrupt:
-            turn.ask_to_stop()
+            lock.ask_to_stop()
             raise
-        self.turn = turn
+        self.lock = lock
         try:
             self.load()  # another run may have ended since the estimate
             self.round = self.store.begin(design)
-            self.work_through(max_requests, report)
+            self.run_waiting(max_requests, report)
             if not self.stop:  # every trial was tried, though some may never get an answer
                 self.store.finish()
         finally:
-            turn.release()
+            lock.release()
 
-    def work_through(self, max_requests: int | None, report: Callable[[], None]) -> None:
+    def run_waiting(self, max_requests: int | None, report: Callable[[], None]) -> None:
         waiting, running, failures = deque(self.waiting()), set[int](), 0
         ended: queue.SimpleQueue[Ended] = queue.SimpleQueue()
-        unstopped, threads = time.monotonic(), self.concurrency * (2 if self.places else 1)
+        last_active, threads = time.monotonic(), self.concurrency * (2 if self.request_slots else 1)
 
         def has_room() -> bool:
             held = sum(self.trials[i].most_requests for i in (*running, waiting[0]))
             return max_requests is None or self.spent + held <= max_requests
 
-        while time.monotonic() - unstopped < GRACE or not self.button.is_set():
-            unstopped = unstopped if self.button.is_set() else time.monotonic()
-            if self.turn and self.turn.asked_to_stop:
-                self.halt.set()
-            while waiting and len(running) < threads and not self.halt.is_set() and has_room():
+        while time.monotonic() - last_active < GRACE or not self.stop_button.is_set():
+            last_active = last_active if self.stop_button.is_set() else time.monotonic()
+            if self.lock and self.lock.asked_to_stop:
+                self.halted.set()
+            while waiting and len(running) < threads and not self.halted.is_set() and has_room():
                 running.add(index := waiting.popleft())
-                if self.turn:
-                    self.turn.hold()
-                launch(partial(self.attempt, index, ended.put))
+                if self.lock:
+                    self.lock.hold()
+                start_thread(partial(self.run_one, index, ended.put))
             if not running:
                 break
             try:
@@ -240,21 +248,21 @@ class _Run:
             report()
         if len(self.results) < len(self.trials):
             limit = say("trials.limit" if max_requests else "trials.only_saved", limit=max_requests)
-            self.end(Stopped(say("engine.stopped") if self.halt.is_set() else limit))
+            self.end(Stopped(say("engine.stopped") if self.halted.is_set() else limit))
 
     def end(self, reason: CourseError) -> None:
         self.stop = self.stop or reason
-        self.halt.set()
+        self.halted.set()
 
-    def attempt(self, index: int, hand_in: Callable[[Ended], None]) -> None:
+    def run_one(self, index: int, on_done: Callable[[Ended], None]) -> None:
         trial, llm, raw = self.trials[index], self.llms[index], list[Json]()
 
         held, outer = list[threading.Semaphore](), current_scope().before_send
 
-        def take_place() -> None:
-            if self.places and not held:
-                self.places.acquire()
-                held.append(self.places)
+        def take_slot() -> None:
+            if self.request_slots and not held:
+                self.request_slots.acquire()
+                held.append(self.request_slots)
                 raise_if_stopped()
             if outer:
                 outer()
@@ -274,7 +282,7 @@ class _Run:
         result: Result | BaseException
         listeners = (*current_scope().listeners, keep)
         with (
-            scope(sample=trial.sample, stop=self.halt, listeners=listeners, before_send=take_place),
+            scope(sample=trial.sample, stop=self.halted, listeners=listeners, before_send=take_slot),
             measure() as used,
         ):
             try:
@@ -298,22 +306,22 @@ class _Run:
             self.end(result)
         if held:
             held.pop().release()
-        if self.turn:
-            self.turn.release()
-        hand_in((index, result, used.requests))
+        if self.lock:
+            self.lock.release()
+        on_done((index, result, used.requests))
 
     def record_saved(self) -> int:
         """A recording must also hold the replies that were not asked for again. Returns how many have none."""
         lacking = 0
         for i, result in self.results.items():
             llm = self.llms[i]
-            if result.reused and (tape := llm.transport.recordings):
+            if result.reused and (recordings := llm.transport.recordings):
                 lacking += not result.exchanges
                 for exchange in result.exchanges:
                     with scope(sample=exchange["sample"] and self.trials[i].sample):
                         call = Call(llm.model, exchange["request"])
-                        if all(entry["response"] != exchange["response"] for entry in tape.find(call)):
-                            tape.save(call, exchange["response"], self.engines[llm], result.date)
+                        if all(entry["response"] != exchange["response"] for entry in recordings.find(call)):
+                            recordings.save(call, exchange["response"], self.engines[llm], result.date)
         return lacking
 
     def batch(self) -> Batch:

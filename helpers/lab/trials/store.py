@@ -11,10 +11,10 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from ...base.paths import home
-from ...base.store import open_store
+from ...base.paths import home, open_store, store_error
 
 _VERSIONS = (
     "CREATE TABLE trials (key TEXT, round INTEGER, date TEXT, engine TEXT, model TEXT, result TEXT,"
@@ -155,3 +155,46 @@ class TrialStore:
                     }
                 )
         return found
+
+
+class RunLock:
+    def __init__(self, folder: Path, experiment: str) -> None:
+        self._path = folder / "running" / experiment[:20]
+        self._stop_file = self._path.with_suffix(".stop")
+        self._holders, self._lock = 0, threading.Lock()
+
+    def take(self) -> bool:
+        """False while another run has the turn."""
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(self._path, timeout=0.1, check_same_thread=False)
+        except (OSError, sqlite3.Error) as error:
+            raise store_error(self._path, error) from error
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            self._db.close()
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                return False
+            raise store_error(self._path, error) from error
+        self._stop_file.unlink(missing_ok=True)
+        self._holders = 1
+        return True
+
+    def hold(self) -> None:
+        """For a trial under way. The turn outlasts an interrupted run until its last reply is saved."""
+        with self._lock:
+            self._holders += 1
+
+    def release(self) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._db.close()
+
+    def ask_to_stop(self) -> None:
+        self._stop_file.touch()
+
+    @property
+    def asked_to_stop(self) -> bool:
+        return self._stop_file.exists()

@@ -1,18 +1,20 @@
-"""A trial, what came of it, and a batch of them."""
+"""A trial, its result, a batch of results, and an experiment's cost and progress."""
 
 import json
+import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from ...base.cards import Card, Displayable, Text
 from ...base.errors import CourseError, EngineError, Refused, ReplyError
 from ...base.messages import say
 from ...engines import LLM
-from ...engines.base import Call, Engine, Json
-from ...engines.replay.engine import ReplayMiss
-from ...engines.scope import scope
-from ...engines.usage import joined
+from ...engines.replay import ReplayMiss
+from ...engines.shared.engine import Call, Engine, Json
+from ...engines.shared.scope import join_sources, scope
 from .store import digest
 
 
@@ -25,7 +27,7 @@ class Trial:
     run: Callable[[], Any]  # makes the requests and returns the outcome, as JSON
     requests: int = 1  # how many it usually takes, for the estimate
     most_requests: int = 1  # how many it may take; it starts only if `max_requests` has room for these
-    rejudged: bool = (
+    rescored: bool = (
         False  # its outcome rests on code that may change, so it is run again on the saved replies
     )
     llm: LLM | None = None  # where it is not the experiment's
@@ -101,10 +103,10 @@ class _SavedReplies(Engine):
         raise ReplayMiss
 
 
-def judged_again(trial: Trial, saved: Result) -> Result | None:
+def rescore_saved(trial: Trial, saved: Result) -> Result | None:
     """What today's code makes of the saved replies. None if it now asks something else."""
     try:
-        with scope(stand_in=_SavedReplies(saved), meters=(), listeners=(), stop=None):
+        with scope(engine_override=_SavedReplies(saved), meters=(), listeners=(), stop=None):
             now = outcome_of(trial)
     except ReplayMiss:
         return None
@@ -128,7 +130,7 @@ class Batch:
     def source(self) -> str:
         # One wording for each server and version: a saved row may be in the other language.
         named = {(r.server, r.model_version): r.source for r in self.results if r.source}
-        return joined(named.values()) or self.engine.describe(self.llms[0].model)
+        return join_sources(named.values()) or self.engine.describe(self.llms[0].model)
 
     def _ages_differ(self) -> bool:
         """Whether most inquiries have one variant's reply from an earlier run than another's."""
@@ -170,3 +172,65 @@ class Batch:
             if others := sorted({result.server for result in own} - {"", here}):
                 notes.append(say("trials.servers", others=", ".join(others), here=here))
         return notes
+
+
+@dataclass(frozen=True)
+class Cost(Displayable):
+    trials: int
+    saved: int  # of those, finished earlier
+    requests: int  # still to be sent; 0 when no server is asked
+    minutes: float
+    timed: bool  # whether `minutes` rests on this model's earlier trials, or on a guess
+    source: str
+    notes: tuple[str, ...] = ()
+
+    @property
+    def line(self) -> str:
+        if not self.requests:
+            return say("trials.cost_none", trials=self.trials)
+        key = "trials.cost_timed" if self.timed else "trials.cost_guessed"
+        minutes = math.ceil(self.minutes)
+        return say(key, trials=self.trials, saved=self.saved, requests=self.requests, minutes=minutes)
+
+    def card(self) -> Card:
+        blocks = [Text(line) for line in (self.line, *self.notes)]
+        return Card(say("trials.cost"), blocks, self.source, "warn" if self.notes else "plain")
+
+
+@dataclass(frozen=True)
+class Progress(Displayable):
+    done: int  # saved, new and failed trials alike
+    total: int
+    requests: int  # sent by this run
+    cost: Cost  # as estimated before the first request
+    elsewhere: bool = False  # another run has the experiment, and this one is waiting for it
+
+    @property
+    def line(self) -> str:
+        line = say("trials.progress", done=self.done, total=self.total, requests=self.requests)
+        return f"{line} · {say('trials.elsewhere')}" if self.elsewhere else line
+
+    def card(self) -> Card:
+        filled = 24 * self.done // max(self.total, 1)
+        bar = Text(f"{'█' * filled}{'░' * (24 - filled)}  {self.line}")
+        return Card("", [*self.cost.card().blocks, bar], self.cost.source)
+
+
+def notebook_progress() -> Callable[[Progress], None]:
+    """One output that updates in place. It appears only when requests go to a server, and shows no clock."""
+    from IPython.core.getipython import get_ipython
+    from IPython.display import DisplayHandle
+
+    handle, shown = DisplayHandle(), False
+
+    def show(progress: Progress) -> None:
+        nonlocal shown
+        if not progress.cost.requests:
+            return
+        if get_ipython() is not None:
+            handle.display(progress, update=shown)
+        elif progress.cost.notes and not shown:  # a script gets no bar, but must hear where its text goes
+            print(*progress.cost.notes, sep="\n", file=sys.stderr)
+        shown = True
+
+    return show

@@ -8,23 +8,22 @@ import operator
 import types
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from pydantic import BaseModel, Field, create_model
 
 from ...base.cards import Card, Code, Displayable
-from ...base.checks import classes_in, is_enum, is_model, whole_number
+from ...base.checks import check_integer, classes_in, is_enum, is_model
 from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import current
-from ...planning.request import PROMPT, SYSTEM, Request, fill
-from .as_python import python_source
-from .from_json import read_schema
+from ...planning.planner import PROMPT, SYSTEM, Request, Shape, fill
+from .convert import python_source, read_schema
 from .outline import find_slot, is_plan, list_slot, slots
 
 
 @dataclass(frozen=True)
-class Variant(Displayable, Request):
+class Variant(Displayable, Request[Shape]):
     """A schema with, if you like, its own `system`, `prompt` and `llm`. It works wherever a schema does."""
 
     def __post_init__(self) -> None:
@@ -53,28 +52,32 @@ def as_variant(value: Any, system: str | None = SYSTEM, prompt: str = PROMPT) ->
     variant = value if isinstance(value, Variant) else Variant(value)
     if not is_plan(variant.schema):
         system, prompt = None if system is SYSTEM else system, "{question}" if prompt is PROMPT else prompt
-    _, _, system, prompt = variant.over(None, system, prompt)
+    _, _, system, prompt = variant.with_defaults(None, system, prompt)
     return replace(variant, system=system, prompt=prompt)
 
 
-def reword(schema: Any, field: str, description: str | None) -> Any:
+Editable = TypeVar("Editable", bound=type[BaseModel] | Variant)  # a copy is of the same kind as its original
+
+
+def reword(schema: Editable, field: str, description: str | None) -> Editable:
     """A copy of `schema` whose request differs in this field's description alone. None removes it.
 
     `field` is a name, or a path such as "tasks.instruction". The SDK drops the description of a field whose
     type is an enum or a model, and sends that class's docstring there, so for those the docstring is changed.
     """
-    if isinstance(schema, Variant):
-        return replace(schema, schema=reword(schema.schema, field, description))
-    schema = Variant(schema).schema
-    slot = find_slot(schema, field)
-    text = _text("description", description)
-    if slot.has_docstring:
-        return _Edits(docstrings={slot.path: text}).apply(schema)
-    return _Edits(descriptions={slot.path: text}).apply(schema)
+    model = as_variant(schema).schema
+    slot = find_slot(model, field)
+    text = {slot.path: _text("description", description)}
+    edits = _Edits(docstrings=text) if slot.has_docstring else _Edits(descriptions=text)
+    return _like(schema, edits.apply(model))
+
+
+def _like(original: Editable, model: type[BaseModel]) -> Editable:
+    return cast(Editable, replace(original, schema=model) if isinstance(original, Variant) else model)
 
 
 def revise(
-    schema: Any,
+    schema: Editable,
     *,
     descriptions: Mapping[str, str | None] | None = None,
     enum_doc: str | None = None,
@@ -82,7 +85,7 @@ def revise(
     reason: str | None = None,
     bounds: tuple[int | None, int | None] | None = None,
     no_descriptions: bool = False,
-) -> Any:
+) -> Editable:
     """A copy of `schema` with any of these edits, made as you would make them in the classes.
 
     descriptions     field -> Field(description=...), even where the SDK drops it; `request_diff` warns of that
@@ -92,29 +95,29 @@ def revise(
     bounds           the fewest and the most tasks, as constraints; None for no bound
     no_descriptions  removes every description and docstring, before the edits above
     """
-    given, schema = schema, as_variant(schema).schema
+    model = as_variant(schema).schema
     edits = _Edits(bare=no_descriptions)
     if reason is not None:
-        tasks = list_slot(schema)
+        tasks = list_slot(model)
         inner = [cls for cls in classes_in(tasks.info.annotation) if is_model(cls)]
         if "reason" in (inner[0] if inner else tasks.owner).model_fields:
             raise InputError(say("lab.has_reason"))
         edits.reasons[tasks.path if inner else tasks.parent] = _text("reason", reason)
-        schema, edits = edits.apply(schema), _Edits()  # so that the edits below can name it
+        model, edits = edits.apply(model), _Edits()  # so that the edits below can name it
     if not isinstance(descriptions or {}, Mapping):
         raise InputError(say("lab.bad_descriptions"))
     for name, text in (descriptions or {}).items():
-        edits.descriptions[find_slot(schema, name).path] = _text("description", text)
+        edits.descriptions[find_slot(model, name).path] = _text("description", text)
     if enum_doc is not None:
-        edits.docstrings = dict.fromkeys(_enum_paths(schema), _text("enum_doc", enum_doc))
+        edits.docstrings = dict.fromkeys(_enum_paths(model), _text("enum_doc", enum_doc))
     if order:
-        named = [find_slot(schema, name) for name in ([order] if isinstance(order, str) else order)]
+        named = [find_slot(model, name) for name in ([order] if isinstance(order, str) else order)]
         if len({slot.parent for slot in named}) > 1 or len({slot.path for slot in named}) < len(named):
             raise InputError(say("lab.bad_order", names=", ".join(slot.path for slot in named)))
         edits.orders[named[0].parent] = [slot.name for slot in named]
     if bounds is not None:
-        edits.bounds[list_slot(schema).path] = _bounds(bounds)
-    return replace(given, schema=edits.apply(schema)) if isinstance(given, Variant) else edits.apply(schema)
+        edits.bounds[list_slot(model).path] = _bounds(bounds)
+    return _like(schema, edits.apply(model))
 
 
 def _text(name: str, value: object) -> str | None:
@@ -134,8 +137,8 @@ def _enum_paths(schema: type[BaseModel]) -> list[str]:
 def _bounds(bounds: Any) -> tuple[int | None, int | None]:
     if not isinstance(bounds, tuple | list) or len(bounds) != 2:
         raise InputError(say("lab.bad_bounds"))
-    low = None if bounds[0] is None else whole_number("bounds[0]", bounds[0], 0, 1000)
-    return low, None if bounds[1] is None else whole_number("bounds[1]", bounds[1], low or 1, 1000)
+    low = None if bounds[0] is None else check_integer("bounds[0]", bounds[0], 0, 1000)
+    return low, None if bounds[1] is None else check_integer("bounds[1]", bounds[1], low or 1, 1000)
 
 
 @dataclass

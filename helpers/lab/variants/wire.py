@@ -11,11 +11,11 @@ from ...base.cards import Block, Card, Displayable, Table, Text
 from ...base.errors import ReplyError
 from ...base.messages import say
 from ...engines import LLM, scripted
-from ...engines.base import Call, Json
-from ...engines.dialect import response_schema
-from ...engines.scope import scope
 from ...engines.scripted import ScriptedEngine
-from ...engines.structured import ask
+from ...engines.shared.engine import Call, Json
+from ...engines.shared.schemas import response_schema
+from ...engines.shared.scope import scope
+from ...engines.shared.structured import ask
 from .edits import Variant, as_variant
 from .outline import Slot, slots
 
@@ -28,7 +28,7 @@ def _unconnected() -> LLM:
 def request_body(variant: Variant, llm: LLM | None = None) -> Json:
     """The body that the SDK builds for this variant, with {question} where the inquiry goes."""
     catcher = ScriptedEngine([""])
-    with scope(stand_in=catcher, meters=(), listeners=(), stop=None), suppress(ReplyError):
+    with scope(engine_override=catcher, meters=(), listeners=(), stop=None), suppress(ReplyError):
         ask(
             llm or _unconnected(), str(variant.prompt), variant.schema, variant.system and str(variant.system)
         )

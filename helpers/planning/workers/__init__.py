@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any
 
-from ...base.errors import StopError, in_words
-from ...engines.scope import measure, raise_if_stopped
+from ...base.errors import StopError, describe_error
+from ...engines.shared.scope import measure, raise_if_stopped
 from ..schema import TaskType
 from ..steps import Context, Step, WorkerResult
-from .from_facts import answer_from
 from .order import worker_order
 from .policy import worker_policy
+from .query import answer_from
 from .stock import worker_stock
 from .ticket import worker_ticket
 
@@ -47,7 +47,7 @@ def run_step(worker: Worker, task: Any, ctx: Context) -> Step:
         except StopError:
             raise
         except Exception as error:  # a learner's worker may raise anything, and the other steps still count
-            return Step(task, WorkerResult(in_words(error), ok=False), cost)
+            return Step(task, WorkerResult(describe_error(error), ok=False), cost)
 
 
 def uses_shop(workers: Mapping[Any, Worker]) -> bool:

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from ...shop.english import english
-from ..facts import Fact
-from ..steps import Context
-from .query import NOT_ASKED, NOT_LISTED, choose, examples, list_of, one_of, query_class, worker
-from .sentences import notice
+from ...shop import english
+from ..steps import Context, Fact
+from .query import NOT_ASKED, NOT_LISTED, choose, examples, list_of, notice, one_of, query_class, worker
 
 # What customers often ask and the shop has no rule for. A model picks a name far more readily than "none of these".
 NO_RULE = {

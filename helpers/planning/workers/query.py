@@ -1,17 +1,22 @@
-"""A worker's one model call. It is the Planner's call again, with enums that are built from the data."""
+"""What every worker is made of: one model call that chooses from enums, and sentences that code writes.
+
+Every sentence that the desk can say is in messages/facts.toml.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
 from functools import wraps
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from ...base.errors import ReplyError
-from ...engines.scope import measure
-from ...engines.structured import ask
-from ..facts import Fact
-from ..steps import Context, WorkerResult
+from ...base.errors import InputError, ReplyError
+from ...base.messages import say
+from ...engines.shared.scope import measure
+from ...engines.shared.structured import ask
+from ...shop import TODAY, english
+from ..steps import Context, Fact, WorkerResult, relevant_facts
 
 NOT_ASKED = "not_asked"  # the task was not needed: it adds nothing to the reply
 NOT_LISTED = "not_listed"  # none of these: the customer is told so, and never gets the nearest match
@@ -83,3 +88,72 @@ def worker(find: Callable[[Any, Context], list[Fact]]) -> Callable[[Any, Context
                 return WorkerResult(str(error), ok=False, source=cost.source)
 
     return work
+
+
+_MONTHS = "January February March April May June July August September October November December"
+
+
+def answer(
+    ctx: Context, row: str, *keys: str, about: str = "", replaces: Iterable[str] = (), **values: Any
+) -> Fact:
+    """A fact about one row, from the sentences with these keys. The first is its verdict."""
+    verdict, *details = _sentences(keys, values, ctx.language)
+    gloss = " ".join(_sentences(keys, values, "en")) if ctx.language != "en" else ""
+    return Fact(row, " ".join(details), verdict=verdict, gloss=gloss, about=about, replaces=tuple(replaces))
+
+
+def notice(ctx: Context, name: str, *keys: str, replaces: Iterable[str] = (), **values: Any) -> Fact:
+    """A fact that comes after the answers: a receipt, a question back, or "I could not find it"."""
+    fact = answer(ctx, name, *keys, replaces=replaces, **values)
+    return Fact(name, fact.words, essential=True, gloss=fact.gloss, replaces=fact.replaces)
+
+
+def _sentences(keys: Iterable[str], values: dict[str, Any], language: str) -> list[str]:
+    spelt = {name: _spell(value, language) for name, value in values.items()}
+    return [say(f"facts.{key}", in_language=language, **spelt) for key in keys]
+
+
+def _spell(value: Any, language: str) -> Any:
+    """A date, a name, the parts of a name (a tuple), an order (a dict), or a list of any of those."""
+    match value:
+        case date() if language == "en":
+            return f"{_MONTHS.split()[value.month - 1]} {value.day}" + f", {value.year}" * (
+                value.year != TODAY.year
+            )
+        case date():
+            return f"{value.year}년 " * (value.year != TODAY.year) + f"{value.month}월 {value.day}일"
+        case str():
+            return english(value) if language == "en" else value
+        case tuple():  # FREE is the size of what has none
+            return " ".join(_spell(part, language) for part in value if part not in ("", "FREE"))
+        case {"order_id": number, "product": product}:
+            return say("facts.item", in_language=language, product=_spell(product, language), order=number)
+        case {"option": option, "count": count}:
+            return say("facts.count", in_language=language, option=_spell(option, language), count=count)
+        case list():
+            return ", ".join(_spell(item, language) for item in value)
+    return value
+
+
+FACTS_SYSTEM = """You work at a help desk. Pick the ids of the facts that answer the inquiry, and no others.
+Pick not_listed if it asks for something that no fact gives, and not_asked if it has nothing to do with the task."""
+
+
+def answer_from(facts: Sequence[Fact], task: Any, ctx: Context) -> WorkerResult:
+    """The model picks among these facts, and code joins them. A verdict or an essential fact is always said."""
+    if not isinstance(facts, list | tuple) or not facts or not all(isinstance(f, Fact) for f in facts):
+        raise InputError(say("run.bad_facts"))
+    offered, labels = relevant_facts(facts), dict[str, str]()
+    for fact in offered:
+        labels[str(fact.id)] = f"{labels.get(str(fact.id), '')} {fact.words}"
+    query = query_class(fact_ids=list_of(one_of([*labels, NOT_LISTED, NOT_ASKED]), most=len(labels) + 1))
+    with measure() as cost:
+        try:
+            picked = choose(query, FACTS_SYSTEM, task, ctx, labels).fact_ids
+        except ReplyError as error:
+            always = tuple(fact for fact in offered if fact.always_said)
+            return WorkerResult(str(error), always, ok=False, source=cost.source)
+    said = [fact for fact in offered if fact.always_said or str(fact.id) in picked]
+    if not said and NOT_LISTED in picked:
+        said = [notice(ctx, "no-answer", "no_answer")]
+    return WorkerResult.of(said, cost.source)

@@ -4,12 +4,21 @@ import itertools
 from datetime import date
 from typing import Any
 
-from ...shop import mentions
-from ...shop.database import Row
-from ..facts import Fact
-from ..steps import Context
-from .query import NOT_ASKED, NOT_LISTED, choose, examples, list_of, one_of, query_class, with_word, worker
-from .sentences import answer, notice
+from ...shop import Row, mentions
+from ..steps import Context, Fact
+from .query import (
+    NOT_ASKED,
+    NOT_LISTED,
+    answer,
+    choose,
+    examples,
+    list_of,
+    notice,
+    one_of,
+    query_class,
+    with_word,
+    worker,
+)
 
 # A model picks a name more readily than "not asked".
 OTHER_SUBJECTS = ("own_order", "general_rule", NOT_ASKED)

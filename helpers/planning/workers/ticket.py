@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from ...engines.scope import raise_if_stopped
-from ...shop.database import Row
-from ..facts import Fact
-from ..steps import Context
-from .own_orders import APPLIED, NOT_SAID, OwnOrders, allowed, can, figures, progress, stage
-from .query import NOT_ASKED, choose, examples, list_of, one_of, query_class, worker
-from .sentences import answer, notice
+from ...engines.shared.scope import raise_if_stopped
+from ...shop import Row
+from ..steps import Context, Fact
+from .order import APPLIED, NOT_SAID, OwnOrders, allowed, can, figures, progress, stage
+from .query import NOT_ASKED, answer, choose, examples, list_of, notice, one_of, query_class, worker
 
 # Each request that staff take: its name in their note, and the policy passages that tell how to file it.
 REQUESTS = {
@@ -58,7 +56,7 @@ def worker_ticket(task: Any, ctx: Context) -> list[Fact]:
             continue  # a defect report covers its own return or exchange
         if choice.form == "question":  # "Can I cancel the hoodie?" files nothing, and gets its answer
             if choice.action != "human" and orders.named and choice.order in orders.labels:
-                facts.append(standing(choice.action, orders.chosen(choice.order)[0], ctx))
+                facts.append(status_fact(choice.action, orders.chosen(choice.order)[0], ctx))
         elif choice.action == "human":
             notes.append(REQUESTS["human"][0])
             facts.append(answer(ctx, "staff", "filed_human", replaces=REQUESTS["human"][1]))
@@ -78,22 +76,22 @@ def take_request(action: str, choice: str, orders: OwnOrders, ctx: Context) -> t
     """What to tell the customer, and a line for the staff if they can act on it."""
     if not (meant := orders.chosen(choice)):
         return orders.not_found(), ""
-    possible = [order for order in orders.offered if can(what_it_takes(action, order), order)]
+    possible = [order for order in orders.offered if can(needed_action(action, order), order)]
     # A ticket cannot be taken back. So if the inquiry names no order, only one may fit the model's choice.
     if len(meant) > 1 or (not orders.named and (choice == NOT_SAID or len(possible) > 1)):
         return orders.which_one(possible or meant), ""
-    order, action = meant[0], what_it_takes(action, meant[0])
+    order, action = meant[0], needed_action(action, meant[0])
     if not can(action, order):
-        return standing(action, order, ctx), ""
+        return status_fact(action, order, ctx), ""
     return filed(action, order, ctx), f"{REQUESTS[action][0]} {order['order_id']} {order['product']}"
 
 
-def standing(action: str, order: Row, ctx: Context) -> Fact:
+def status_fact(action: str, order: Row, ctx: Context) -> Fact:
     """Whether it can be done or, for a parcel or a refund that is awaited, where that is."""
     return allowed(action, order, ctx) if action in APPLIED else progress(order, ctx)
 
 
-def what_it_takes(action: str, order: Row) -> str:
+def needed_action(action: str, order: Row) -> str:
     """To get their money back, a customer cancels what has not shipped, and chases a refund that is late."""
     instead = {"not_shipped": "cancel", "refund_late": "late_refund"}
     return instead.get(stage(order), action) if action == "return" else action

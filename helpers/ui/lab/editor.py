@@ -1,5 +1,6 @@
-"""The form that turns variant A into variant B."""
+"""The lab's first step: pasting a schema, and the form that turns variant A into variant B."""
 
+import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,13 +10,14 @@ from pydantic import BaseModel
 
 from ...base.cards import Text
 from ...base.checks import classes_in, is_model
-from ...base.errors import InputError
+from ...base.errors import CourseError, InputError, describe_error
 from ...base.messages import language, say
 from ...lab.descriptions.ready import ready_experiments
-from ...lab.variants.edits import Variant, revise, reword
+from ...lab.variants.edits import Variant, as_variant, revise, reword
 from ...lab.variants.outline import list_slot, slots
-from ...planning.request import PROMPT, SYSTEM
+from ...planning.planner import PROMPT, SYSTEM
 from ...planning.schema import Plan
+from ..panel import error_card
 from .parts import button, row, text_box, tick
 
 REASON = "이 작업이 필요한 이유를 한 문장으로"
@@ -186,3 +188,46 @@ def _enums(schema: type[BaseModel]) -> dict[str, Any]:
         if len(every) == 1
         else found
     )
+
+
+_READY = "import enum\nfrom datetime import *\nfrom enum import Enum\nfrom typing import *\nfrom pydantic import BaseModel, Field"
+
+
+class SchemaBox:
+    def __init__(self, use: Callable[[Variant], None]) -> None:
+        self.text = text_box("", say("labui.paste"), 6, say("labui.paste_hint"))
+        self.system = text_box("", say("labui.system"), 2, say("labui.paste_system"))
+        self.use, self.problem = button(say("labui.use_schema")), widgets.HTML()
+        rows = [row(say("labui.schema"), self.text), row(say("labui.system"), self.system), row("", self.use)]
+        self.box = widgets.Accordion([widgets.VBox([*rows, self.problem])], titles=[say("labui.paste")])
+        self._use = use
+        self.use.on_click(self._pressed)
+
+    def _pressed(self, _: object) -> None:
+        try:
+            self._use(read(self.text.value, self.system.value.strip()))
+            self.problem.value, self.box.selected_index = "", None
+        except CourseError as error:
+            self.problem.value = error_card(error).html()
+
+
+def read(text: str, system: str) -> Variant:
+    """A JSON Schema, or Python whose last class is the schema. The Python runs, as it would in a cell."""
+    names: dict[str, Any] = {"__name__": "pasted"}
+    exec(_READY, names)
+    given = dict(names)
+    try:
+        if text.lstrip().startswith("{"):
+            schema = json.loads(text)
+        else:
+            exec(text.strip(), names)
+            schema = [value for name, value in names.items() if is_model(value) and name not in given][-1]
+            schema.model_rebuild(_types_namespace=names)
+    except IndexError:
+        raise InputError(say("labui.paste_hint")) from None
+    except Exception as error:  # anything that the pasted code raises
+        raise InputError(say("labui.bad_paste", detail=describe_error(error))) from None
+    own: Any = {name.lower(): names[name] for name in ("SYSTEM", "PROMPT") if name in names}
+    if system:
+        own["system"] = system
+    return as_variant(Variant(schema, **own))

@@ -15,24 +15,22 @@ from ...base.messages import say
 from ...engines import LLM
 from ...lab.descriptions.comparison import compare, usual_measure
 from ...lab.descriptions.measures import MEASURES, as_measure
-from ...lab.descriptions.plans import Plans
 from ...lab.descriptions.ready import Experiment, ready_experiments
+from ...lab.descriptions.results import ScoredResults
 from ...lab.descriptions.saved import Saved
 from ...lab.files.inquiries import Inquiries, as_inquiries
 from ...lab.files.loading import load_inquiries
-from ...lab.trials.progress import Progress
+from ...lab.trials.trial import Progress
 from ...lab.variants.edits import Variant, as_variant, revise
 from ...lab.variants.outline import slots
 from ...lab.variants.wire import request_body, request_diff
-from ...planning.request import PROMPT, SYSTEM, Schema
+from ...planning.planner import PROMPT, SYSTEM, Schema
 from ...planning.schema import Plan
 from ..panel import Panel, error_card
-from .editor import Editor
-from .parts import button, copyable, heading, reveal, row, tick
+from .editor import Editor, SchemaBox
+from .parts import button, copyable, heading, row, set_visible, tick
 from .picker import Picker
-from .report import Report
-from .schema_box import SchemaBox
-from .shelf import Shelf
+from .report import Report, SavedPicker
 
 _SAVED = object()  # in place of the settings, when the result on show is not the form's
 Measure = str | Callable[..., Any]
@@ -45,11 +43,11 @@ class Lab(Panel):
         super().__init__(llm)
         self._base, self._field = base, field
         self._lock = threading.RLock()  # a run ends on its own thread, perhaps in the middle of an edit
-        self._running = self._filling = False
+        self._running = self._updating = False
         self._ran: object = None  # the settings behind the result on show
-        self._priced: LLM | None = None  # the engine that the cost on show is for
+        self._estimated_for: LLM | None = None  # the engine that the cost on show is for
         self.picker, self.report = Picker(inquiries, base.schema, self._refresh), Report()
-        self.shelf, self.schema_box = Shelf(self._open, self._resume), SchemaBox(self._use_schema)
+        self.shelf, self.schema_box = SavedPicker(self._open, self._resume), SchemaBox(self._use_schema)
         self._editing = widgets.VBox()
         self._make_controls(measure)
         self._start_from(base, base)
@@ -102,7 +100,7 @@ class Lab(Panel):
         self.stop = button(say("labui.stop"), disabled=True)
         self.bar, self.done = widgets.IntProgress(), widgets.Label(layout={"height": "auto"})
         self.diff, self.python, self.cost, self.failure = (widgets.HTML() for _ in range(4))
-        reveal(self.bar, False)
+        set_visible(self.bar, False)
 
         self.experiment.observe(self._load_experiment, "value")
         for control in (self.measure, self.repeats, self.control, self.fresh):
@@ -116,7 +114,7 @@ class Lab(Panel):
 
     def _start_from(self, a: Variant, b: Variant) -> None:
         """Make `a` the baseline, and fill the form with `b`."""
-        with self._one_change():
+        with self._batch_update():
             self._base, self._ready = a, {}
             for name, experiment in ready_experiments().items():
                 with suppress(CourseError):  # a user's schema may lack the field that it edits
@@ -143,24 +141,24 @@ class Lab(Panel):
         return self.editor.variant()
 
     @property
-    def result(self) -> Plans | None:
+    def result(self) -> ScoredResults | None:
         """What the last run returned."""
         return self.report.result
 
     @contextmanager
-    def _one_change(self) -> Iterator[None]:
-        self._filling = True
+    def _batch_update(self) -> Iterator[None]:
+        self._updating = True
         try:
             yield
         finally:
-            self._filling = False
+            self._updating = False
         self._refresh()
 
     def _load_experiment(self, _: object = None) -> None:
-        if self._filling:
+        if self._updating:
             return
         experiment, schema = self._ready.get(self.experiment.value, (None, self._base.schema))
-        with self._one_change():
+        with self._batch_update():
             if self.editor.base is not self._base:
                 self._edit(self._base)
             self.editor.fill_from(schema)
@@ -186,11 +184,11 @@ class Lab(Panel):
 
     def _refresh(self) -> None:
         """Redraw all that follows from the form. Nothing here sends a request."""
-        if self._filling:
+        if self._updating:
             return
         with self._lock:
-            self._priced = self.llm
-            reveal(self.fresh, self.llm.answering.live)
+            self._estimated_for = self.llm
+            set_visible(self.fresh, self.llm.answering.live)
             edited = self._show_edit()
             arguments = self._show_cost(edited) if edited else None
             self.run.disabled = self._running or arguments is None
@@ -240,7 +238,7 @@ class Lab(Panel):
         return experiment if all(request_diff(a, b).same for a, b in pairs) else None
 
     def _run(self, _: object) -> None:
-        priced = self._priced
+        priced = self._estimated_for
         self._refresh()
         # connect() may have been run since. Nothing goes to a server that the card did not name.
         if self.llm is not priced and self.llm.answering.live:
@@ -277,13 +275,13 @@ class Lab(Panel):
         a = self._base if request_diff(replace(self._base, llm=None), variants[0]).same else variants[0]
         self._field = saved.field
         self._start_from(a, replace(variants[-1], llm=a.llm))
-        with self._one_change():
+        with self._batch_update():
             self.picker.give(Inquiries(saved.inquiries))
             self.repeats.max = max(self.repeats.max, saved.repeats)
             self.measure.value, self.repeats.value = saved.measure or self.measure.value, saved.repeats
             self.control.value, self.fresh.value = len(variants) > 2, False
 
-    def _show_saved(self, result: Plans) -> None:
+    def _show_saved(self, result: ScoredResults) -> None:
         self._ran = _SAVED
         self.report.show(result)
 
@@ -295,7 +293,7 @@ class Lab(Panel):
             self.start(work, self._finish)
 
     def _show_progress(self, progress: Progress) -> None:
-        reveal(self.bar, True)
+        set_visible(self.bar, True)
         self.bar.max, self.bar.value, self.done.value = progress.total, progress.done, progress.line
 
     def _stop(self, _: object) -> None:

@@ -39,7 +39,7 @@ def button(label: str, **options: Any) -> Any:
     return widgets.Button(description=label, layout={"width": "auto", "min_width": "96px"}, **options)
 
 
-def reveal(widget: Any, shown: object) -> None:
+def set_visible(widget: Any, shown: object) -> None:
     widget.layout.display = None if shown else "none"
 
 

@@ -1,6 +1,6 @@
-"""Choosing the lab's inquiries: the course's, those passed in, or an uploaded file."""
+"""The lab's second step: choosing inquiries, and saying which column of a file holds each right answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,12 +10,12 @@ from ...base.cards import Block, Card, Folded, Text
 from ...base.errors import InputError
 from ...base.messages import say
 from ...lab.descriptions.ready import SIZE
-from ...lab.files.columns import Ambiguous, Choice
+from ...lab.files.columns import Ambiguous, Choice, key
 from ...lab.files.inquiries import Inquiries
 from ...lab.files.loading import load_inquiries, read_inquiries
+from ...lab.variants.outline import slots
 from ..panel import error_card
-from .answers import AnswerColumns
-from .parts import reveal, row, upload_guard
+from .parts import row, set_visible, tick, upload_guard
 
 _MOST_AT_FIRST = 1000  # the cost is worked out again at every keystroke
 
@@ -104,8 +104,8 @@ class Picker:
             self.count.max = len(found)
             self.count.value = min(len(found), _MOST_AT_FIRST if name in ("given", "file") else SIZE)
         self.preview.value = block.html()
-        reveal(self._question_row, name == "file" and self._asking)
-        reveal(self.answers.box, name == "file" and len(self._columns or ()) > 1)
+        set_visible(self._question_row, name == "file" and self._asking)
+        set_visible(self.answers.box, name == "file" and len(self._columns or ()) > 1)
         self._show_share()
 
     def _show_share(self) -> None:
@@ -155,3 +155,44 @@ class Picker:
         self.source.options = self._options()
         self.source.value = "file"
         self._switch()
+
+
+class AnswerColumns:
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self._changed = changed
+        self.columns: dict[str, Any] = {}
+        self._enums: list[str] = []
+        self.none = tick(say("labui.missing_none"))
+        self.none.observe(lambda _: changed(), "value")
+        self.box = widgets.VBox()
+
+    def offer(self, schema: type[BaseModel], columns: Sequence[tuple[str, Choice]]) -> None:
+        """A column that has a field's own name is chosen for it, to begin with."""
+        leaves = [slot for slot in slots(schema) if slot.is_leaf]
+        self._enums, self.columns = [slot.path for slot in leaves if slot.choices], {}
+        for slot in leaves:
+            same = next((value for name, value in columns if key(name) == key(slot.name)), None)
+            choice = widgets.Dropdown(
+                options=[("–", None), *columns], tooltip=slot.path, layout={"width": "240px"}
+            )
+            choice.value = None if key(slot.name) == "text" else same
+            choice.observe(lambda _: self._changed(), "value")
+            self.columns[slot.path] = choice
+        rows = [row(say("labui.answer_of", field=path), choice) for path, choice in self.columns.items()]
+        self.box.children = [*rows, row("", self.none)]
+        set_visible(self.box, columns)
+
+    @property
+    def _chosen(self) -> dict[str, Any]:
+        return {path: choice.value for path, choice in self.columns.items() if choice.value is not None}
+
+    @property
+    def field(self) -> str | None:
+        """Set when one enum is all that is scored: then the column holds labels."""
+        return next((path for path in self._enums if [path] == [*self._chosen]), None)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What to pass to `load_inquiries`."""
+        label = self._chosen[self.field] if self.field else self._chosen or None
+        return {"label": label, "missing": "none" if self.none.value else "unlabelled"}

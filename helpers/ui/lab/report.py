@@ -1,5 +1,6 @@
-"""The lab's result: the verdict, the chart, the plans that changed or failed, and a way to save the trials."""
+"""The lab's results: the verdict, the plans that changed or failed, the export, and the saved experiments."""
 
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
@@ -9,16 +10,17 @@ from ...base.cards import Card, Folded, Text
 from ...base.errors import CourseError, InputError
 from ...base.messages import say
 from ...lab.descriptions.comparison import Comparison
-from ...lab.descriptions.plans import Plans
+from ...lab.descriptions.results import ScoredResults
+from ...lab.descriptions.saved import Saved, saved_experiments
 from ..panel import error_card
-from .parts import button, reveal, row
+from .parts import button, row, set_visible
 
 _PLANS_AT_A_TIME = 5
 
 
 class Report:
     def __init__(self) -> None:
-        self.result: Plans | None = None
+        self.result: ScoredResults | None = None
         self._limit = _PLANS_AT_A_TIME
         self.outdated, self.summary, self.plans, self.saved = (widgets.HTML() for _ in range(4))
         self.more, self.export = button(say("labui.more")), button(say("labui.export"))
@@ -30,9 +32,9 @@ class Report:
         self.more.layout.align_self = "flex-start"
         self.more.on_click(self._show_more)
         self.export.on_click(self._export)
-        reveal(self.box, False)
+        set_visible(self.box, False)
 
-    def show(self, result: Plans) -> None:
+    def show(self, result: ScoredResults) -> None:
         self.result, self._limit, self.saved.value = result, _PLANS_AT_A_TIME, ""
         # A chart of the practice engine's plans would look like a finding.
         drawn = result.real and all(result.values(name) for name in result.variants)
@@ -40,19 +42,19 @@ class Report:
         if result.failures() and (tables := result.tables()):
             self.summary.value += Folded(say("labui.by_label"), tables).html()
         self._show_plans(result)
-        reveal(self.box, True)
+        set_visible(self.box, True)
 
     def mark_outdated(self, outdated: bool) -> None:
         self.outdated.value = Card("", [Text(say("labui.outdated"))], tone="warn").html() if outdated else ""
 
-    def _show_plans(self, result: Plans) -> None:
+    def _show_plans(self, result: ScoredResults) -> None:
         def cards(limit: int) -> list[Card]:
             last = [*result.variants][-1]
             changed = [result.changed(last, limit=limit)] if isinstance(result, Comparison) else []
             return changed + ([failures.card()] if (failures := result.failures(limit=limit)) else [])
 
         self.plans.value = "".join(card.html() for card in cards(self._limit))
-        reveal(self.more, cards(self._limit) != cards(self._limit + 1))
+        set_visible(self.more, cards(self._limit) != cards(self._limit + 1))
 
     def _show_more(self, _: object) -> None:
         if self.result:
@@ -78,3 +80,25 @@ def _unused(name: str) -> Path:
         return path
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(say("files.cannot_write", path=name, detail=error)) from error
+
+
+class SavedPicker:
+    def __init__(self, open: Callable[[Saved], None], resume: Callable[[Saved], None]) -> None:
+        self.choice = widgets.Dropdown(tooltip=say("lab.saved"), layout={"flex": "1 1 300px"})
+        self.open, self.resume = button(say("labui.open")), button(say("labui.resume"))
+        self.problem, self._row = widgets.HTML(), row(say("lab.saved"), self.choice, self.open, self.resume)
+        self.box = widgets.VBox([self._row, self.problem])
+        self.open.on_click(lambda _: open(self.choice.value))
+        self.resume.on_click(lambda _: resume(self.choice.value))
+        self.refresh()
+
+    def refresh(self) -> None:
+        try:
+            found, self.problem.value = list(saved_experiments()), ""
+        except CourseError as error:
+            found, self.problem.value = [], error_card(error).html()
+        self.choice.options = [
+            (f"{s.done}/{s.total} · {s.about} · {s.model} · {s.date} UTC", s) for s in found
+        ]
+        self.choice.index = 0 if found else None
+        set_visible(self._row, found)

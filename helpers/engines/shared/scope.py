@@ -1,0 +1,173 @@
+"""What the calling code asks of a request, and what it learns back: usage, exchanges and sources.
+
+A scope passes this without changing the call that a learner wrote. It is a context variable, so a thread pool must
+run its jobs in `contextvars.copy_context()`.
+"""
+
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any
+
+from google import genai
+from pydantic import BaseModel
+
+from ...base.cards import Card, Displayable, Table, Text
+from ...base.errors import Stopped
+from ...base.messages import say
+from .engine import Engine, Exchange, Json
+
+_lock = threading.Lock()
+
+
+@dataclass
+class Usage(Displayable):
+    requests: int = 0  # every try, whether or not it was answered
+    input_tokens: int = 0
+    output_tokens: int = 0  # thinking included: it is billed as output
+    seconds: float = 0.0
+    estimated: bool = False  # the practice engine has no tokenizer
+    source: str = field(default="", repr=False)  # what gave the replies
+    model_version: str = field(default="", repr=False)
+    started: float = field(default_factory=time.perf_counter, repr=False, compare=False)
+    real: bool = field(default=True, repr=False, compare=False)  # whether every reply was a language model's
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def count_request(self, seconds: float) -> None:
+        with _lock:
+            self.requests += 1
+            self.seconds += seconds
+
+    def count_reply(self, reply: Json, source: str, estimated: bool, real: bool) -> None:
+        counts = reply.get("usageMetadata") or {}
+        with _lock:
+            self.input_tokens += counts.get("promptTokenCount") or 0
+            self.output_tokens += sum(
+                counts.get(k) or 0 for k in ("candidatesTokenCount", "thoughtsTokenCount")
+            )
+            self.estimated |= estimated and bool(counts)
+            self.real &= real
+            self.source = join_sources([self.source, source])
+            self.model_version = reply.get("modelVersion") or ""
+
+    def cells(self) -> list[str]:
+        """Requests, tokens and time, as a table shows them."""
+        return [
+            str(self.requests),
+            f"{'≈' if self.estimated else ''}{self.tokens:,}",
+            say("view.seconds", seconds=self.seconds),
+        ]
+
+    def card(self) -> Card:
+        note = [Text(say("view.estimated"), "muted")] if self.estimated else []
+        return Card(say("view.usage"), [Table(usage_headers(), [self.cells()]), *note], self.source)
+
+
+def usage_headers() -> list[str]:
+    return [say("view.requests"), say("view.tokens"), say("view.time")]
+
+
+def join_sources(sources: Iterable[str]) -> str:
+    """Each source once."""
+    return " · ".join(dict.fromkeys(part for source in sources for part in source.split(" · ") if part))
+
+
+Listener = Callable[[Exchange], None]
+global_listeners: list[Listener] = []  # listeners to every thread's requests
+
+
+class StopEvent(threading.Event):
+    """Set by its owner, or by the Stop button around it. Setting it leaves the button's own event alone."""
+
+    def __init__(self, outer: threading.Event | None) -> None:
+        super().__init__()
+        self._outer = outer
+
+    def is_set(self) -> bool:
+        return super().is_set() or bool(self._outer and self._outer.is_set())
+
+
+@dataclass(frozen=True)
+class Scope:
+    listeners: tuple[Listener, ...] = ()
+    meters: tuple[Usage, ...] = ()
+    sample: str = ""  # tells repeats of one request apart in a recording
+    hide_schema: bool = False  # the model is not shown the schema, so only a server that enforces it passes
+    engine_override: Engine | None = None  # answers in place of any client's engine; exercise checks use it
+    stop: threading.Event | None = None  # once set, nothing more is sent and waits end
+    before_send: Callable[[], None] | None = None  # called for every try, and may refuse it
+    on_wait: Callable[[str], None] | None = None  # shows the countdown; "" when the wait is over
+
+
+_scope: ContextVar[Scope] = ContextVar("haru_scope", default=Scope())  # noqa: B039 (frozen)
+current_scope = _scope.get
+
+
+@contextmanager
+def scope(**changes: Any) -> Iterator[None]:
+    token = _scope.set(replace(_scope.get(), **changes))
+    try:
+        yield
+    finally:
+        _scope.reset(token)
+
+
+@contextmanager
+def measure() -> Iterator[Usage]:
+    """Count the requests, tokens and seconds spent inside a `with` block."""
+    cost = Usage()
+    with scope(meters=(*_scope.get().meters, cost)):
+        try:
+            yield cost
+        finally:
+            cost.seconds = time.perf_counter() - cost.started
+
+
+@contextmanager
+def capture_exchanges() -> Iterator[list[Exchange]]:
+    """The exchanges made inside a `with` block, while other threads share the client."""
+    exchanges: list[Exchange] = []
+    with scope(listeners=(*_scope.get().listeners, exchanges.append)):
+        yield exchanges
+
+
+def raise_if_stopped() -> None:
+    stop = _scope.get().stop
+    if stop and stop.is_set():
+        raise Stopped(say("engine.stopped"))
+
+
+_sources: dict[int, str] = {}
+
+
+def record_source(value: object, source: str) -> None:
+    if isinstance(value, BaseModel):
+        _sources[id(value)] = source
+        weakref.finalize(value, _sources.pop, id(value), None)
+
+
+def source_of(value: object) -> str:
+    return _sources.get(id(value), "")
+
+
+def track_sources(client: genai.Client) -> None:
+    """So that `r.parsed` from a learner's own call can say what produced it."""
+    models = weakref.proxy(client.models)  # no cycle, so a dropped client closes its connections at once
+    generate = type(client.models).generate_content
+
+    @wraps(generate)
+    def traced(**arguments: Any) -> Any:
+        with capture_exchanges() as exchanges:
+            response = generate(models, **arguments)
+        record_source(response.parsed, exchanges[-1].source)
+        return response
+
+    vars(client.models)["generate_content"] = traced

@@ -1,1 +1,0 @@
-"""Does an evidence field make an agent check its work?"""
