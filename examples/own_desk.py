@@ -85,7 +85,8 @@ def plan_for(question: str) -> Plan:
 
 def choose(what: str, choices: list[str], task: Task, ctx: Context) -> str:
     """A worker's query: the Planner's call again, with an enum made of the worker's own choices."""
-    query: Any = create_model("Query", choice=(Literal[*choices], Field(description=what)))
+    allowed: Any = Literal[*choices]
+    query: Any = create_model("Query", choice=(allowed, Field(description=what)))
     return str(ask(query, "Answer for this task alone.", f"{ctx.question}\nTask: {task.instruction}").choice)
 
 

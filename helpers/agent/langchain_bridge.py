@@ -23,7 +23,7 @@ from .trace import AgentRun, ToolCall, Turn
 
 
 class _Unforced(ChatGoogleGenerativeAI):
-    """ToolStrategy always forces a call and has no option for it, so the force is dropped on the way out."""
+    """ToolStrategy always forces a tool call and has no option for it, so this removes that from the request."""
 
     def bind_tools(self, *args: Any, **options: Any) -> Any:
         options["tool_choice"] = None
@@ -37,7 +37,7 @@ def chat_model(llm: LLM, force: bool = True) -> ChatGoogleGenerativeAI:
         "model": llm.model,
         "api_key": DUMMY_KEY,
         "base_url": DUMMY_URL,
-        # Nothing leaves by this client, so it need not load certificates.
+        # This client opens no connection, so it need not load certificates.
         "client_args": {"transport": KeepingIds(llm.transport), "verify": NO_TLS},
         "vertexai": False,
         "use_interactions_api": False,
@@ -52,7 +52,7 @@ class _OutOfTurns(Exception):
 
 
 class _Limits(AgentMiddleware[Any, Any]):
-    """What `create_agent` leaves to its caller: it allows 9,999 steps, and a tool's exception ends it."""
+    """Limits turns and catches a tool's errors. `create_agent` alone allows 9,999 steps and catches none."""
 
     def __init__(self, run: AgentRun, max_turns: int) -> None:
         self.run, self.max_turns = run, max_turns
@@ -106,7 +106,7 @@ def run_through_langchain(setup: Setup, llm: LLM) -> AgentRun:
         finally:
             _read(run, setup, state)
     run.automatic = setup.strategy == "auto"
-    if run.automatic and run.requests:  # what LangChain chose shows on the wire
+    if run.automatic and run.requests:  # the request shows which strategy LangChain chose
         provided = "responseJsonSchema" in run.requests[0].get("generationConfig", {})
         run.strategy = "provider" if provided else "tool"
     if run.strategy != "tool":

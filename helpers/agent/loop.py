@@ -79,7 +79,7 @@ def run_agent(
 
 
 def _config(setup: Setup) -> types.GenerateContentConfig:
-    # What the SDK makes of a plain function. Given the function, it would make it again on every turn.
+    # A function's declaration, made once. Given the function itself, the SDK makes it on every turn.
     declare = types.FunctionDeclaration.from_callable_with_api_option
     declared = [declare(callable=tool, use_json_schema=True) for tool in setup.tools.values()]
     options: Json = {}
@@ -169,7 +169,7 @@ def tracing(setup: Setup, llm: LLM, runner: str) -> Iterator[AgentRun]:
             run.ended, error.run = "stopped", run
             raise
         except Exception as error:
-            # The SDK refuses a tool with many exception types. Whether it sent anything tells more.
+            # The SDK raises many exception types for a bad tool, so check whether a request was sent.
             if not cost.requests:
                 raise unsendable_error(error) from error
             failure = EngineError(say("agent.failed", detail=f"{type(error).__name__}: {str(error)[:200]}"))

@@ -87,7 +87,7 @@ ANSWER_TOOL = "final_answer"
 STRATEGIES = ("none", "tool", "provider", "auto")
 MAX_TURNS = 8
 
-# A class's name is sent as its title, so the two share one: on the wire they differ in the field alone.
+# A class's name is sent as its title, so the two share a name. Their requests differ in one field.
 PlainAnswer: type[BaseModel] = create_model("Answer", value=(float, ...))
 CheckedAnswer: type[BaseModel] = create_model(
     "Answer", value=(float, ...), validation_result=(str, Field(description=EVIDENCE))

@@ -88,7 +88,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Chips:
-    """Scraps of text in a row of tinted boxes."""
+    """Short texts in a row of coloured boxes."""
 
     chips: Sequence[tuple[str, Tone]]
 

@@ -22,7 +22,7 @@ NOTEBOOKS = COURSE / "notebooks"
 
 
 def is_course(folder: Path) -> bool:
-    """By two lessons' names, so that one may be deleted and another project's notebooks/ is not mistaken for it."""
+    """Look for either of two lessons: a learner may delete one, and other projects have a notebooks/ too."""
 
     return any(
         (folder / "notebooks" / name).exists() for name in ("04_worker_mapping.ipynb", "ko/00_setup.ipynb")
@@ -45,7 +45,7 @@ def home(course: Path | None = None) -> Path:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Through a draft, so that a kill or a full disk leaves the old file and never half of a new one."""
+    """Write a temporary file and rename it, so that a crash or a full disk leaves the old file whole."""
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

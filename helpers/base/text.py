@@ -7,7 +7,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "cp949", "utf-16", "utf-16-le", "utf-16-be",
 
 def decode(data: bytes, encoding: str | None = None, errors: str = "strict") -> tuple[str, str]:
     """The text and the name of its encoding. Raises UnicodeError if it is not text in that one, or in any of ours."""
-    import chardet  # late, because the doctor has to start without it
+    import chardet  # imported here, because the doctor has to start without it
 
     # ASCII words say nothing about the encoding, and many of them would outweigh one Korean word.
     wide = b"\0" in data.rstrip(b"\0")

@@ -74,7 +74,7 @@ def check_kernel() -> str:
 def check_widgets() -> str:
     from jupyter_core.paths import jupyter_path
 
-    # Without the browser's half, a widget shows as a line of text and no error says why.
+    # Without the JupyterLab extension, a widget shows as a line of text, with no error.
     manager = Path("@jupyter-widgets", "jupyterlab-manager", "package.json")
     if not any((folder / manager).is_file() for folder in map(Path, jupyter_path("labextensions"))):
         raise SetupError(say("doctor.no_widgets"))

@@ -35,7 +35,7 @@ def _reset_shop(folder: Path, lang: str) -> str:
 
 
 def _reset_lesson(what: str, folders: list[Path], langs: list[str]) -> str:
-    """The copy that was changed. If none was, the one that was last started. If several were, a question."""
+    """The edition that the learner changed, or else the one last started. Several changed is an error."""
     lang, found = langs[0], lessons([f"{what.zfill(2)}_"]) if what.isdigit() else []
     if not found:
         raise InputError(

@@ -30,7 +30,7 @@ def run(file: Path, *, out: Path = Path(), lang: str | None = None) -> int:
         if any(file.resolve() == (out / name).resolve() for name in ("room.html", "room.csv")):
             raise InputError(say("room.own_input", path=file))
         people = sorted({entry.name.casefold(): entry for entry in entries}.values(), key=_furthest_behind)
-        # A later line with no share, such as one after the quiz, does not take a share back.
+        # Keep a seat's results when its newer line has none, as after the quiz.
         latest = {entry.name.casefold(): entry for entry in entries if entry.share}
         shares = {e.name: e.share for e in sorted(latest.values(), key=lambda e: e.time) if e.share}
         seats = {name.casefold(): share.seat for name, share in shares.items()}

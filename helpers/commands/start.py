@@ -61,7 +61,9 @@ def copy_course(folder: Path) -> tuple[int, int]:
         for source in files:
             target = folder / source.relative_to(COURSE)
             if not os.path.lexists(target):
-                write_atomically(target, source.read_bytes())  # half a file would pass for the learner's own
+                write_atomically(
+                    target, source.read_bytes()
+                )  # a half-copied file would look like the learner's own edit
                 copied += 1
     except OSError as error:
         raise SetupError(say("start.cannot_write", path=folder, detail=error.strerror)) from None

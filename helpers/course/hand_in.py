@@ -25,7 +25,7 @@ from .quiz import before_and_after
 VERSION = 1
 LONGEST_NAME, LONGEST_DATA = 40, 4000
 _LETTERS = "abcdefgh"
-# A lookahead, so that a line that is cut short cannot swallow the next. Mail may break a long line in two.
+# With a lookahead, a line that is cut short cannot hide the next one. Mail may break a long line in two.
 _LINE = re.compile(
     rf"(?i)(?=HARU(\d{{1,3}})-([a-z2-7\r\n]{{0,{LONGEST_DATA}}})(?:-\s*([0-9a-f\r\n]{{4,10}}))?)"
 )

@@ -100,7 +100,7 @@ def _reply(run: Run, reply: Reply) -> None:
 
 
 def _must_wait(task: Any, worker: Worker) -> bool:
-    # A ticket cannot be taken back, so it never trusts the flag.
+    # A ticket cannot be undone, so a ticket task always waits, whatever its flag says.
     ticket = worker is worker_ticket or value_of(task.task_type) == TaskType.TICKET.value
     return ticket or bool(getattr(task, "depends_on_previous", True))
 

@@ -22,7 +22,7 @@ PROMPT = "아래 고객 문의에 답하려면 어떤 작업이 필요한지 계
 
 
 class _Unset(str):
-    """The Planner's own text, standing in until a caller gives a system= or prompt=."""
+    """The Planner's default text, used when a caller gives no system= or prompt=."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Fact:
 
 
 def relevant_facts(facts: Sequence[Fact]) -> list[Fact]:
-    """Drop the facts that another replaces. Drop the asides too, unless no others are left."""
+    """Drop the facts that another replaces. Drop those that were not asked for, unless no others are left."""
     replaced = {key for fact in facts for key in fact.replaces}
     kept = [fact for fact in facts if fact.words and fact.key not in replaced]
     return [fact for fact in kept if not fact.aside] or kept
@@ -70,7 +70,7 @@ class Message(Displayable, str):
     """Text for a customer. It is a plain string, which a notebook shows with its line breaks."""
 
     __str__ = str.__str__
-    caught = ()  # no model's words are in it, so there is nothing to catch
+    caught = ()  # always empty, since code wrote the text
 
     def card(self) -> Card:
         return Card("", [Text(self)], say("run.written_by_code"))

@@ -117,7 +117,7 @@ def _store() -> AbstractContextManager[sqlite3.Connection]:
 
 
 def ticket_id_of(customer: str, inquiry: str) -> str:
-    # Derived and not counted, so that it is the same on every laptop and a recorded run replays.
+    # A hash and not a counter, so that the id is the same on every laptop and a recorded run replays.
     return "T-" + hashlib.sha256(f"{customer}\n{' '.join(inquiry.split())}".encode()).hexdigest()[:8].upper()
 
 

@@ -86,7 +86,7 @@ class Desk(Panel):
             self.customer.value, self.inquiry.value = "C001", change.new
 
     def _show_orders(self, _: object = None) -> None:
-        self._stop(None)  # what is on show, or on its way, was another customer's
+        self._stop(None)  # the reply on screen, or still running, is for another customer
         self.run, self.result.value = None, ""
         if self._in_shop:
             title = say("desk.orders", today=self._shop.today)

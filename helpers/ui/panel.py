@@ -81,7 +81,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         self._job.start()
 
     def abandon(self) -> None:
-        """Stop the work and forget it, though a request may hang on for minutes. Its `finish` is never called."""
+        """Stop the work and forget it, though its request may take minutes more. Its `finish` is never called."""
         self.stopping.set()
         self.stopping, self._job, self.status.value = threading.Event(), None, ""
 

@@ -17,7 +17,7 @@ from helpers import (
     saved_experiments,
     scripted,
 )
-from helpers.lab.descriptions.marking import same
+from helpers.lab.descriptions.grading import same
 from helpers.lab.variants.tuned import Topics
 from tests.support.server import gemini_reply
 

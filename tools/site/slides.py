@@ -34,7 +34,7 @@ def build(scratch: Path, site: Path) -> None:
         return "\n".join((reveal / name).read_text(encoding="utf-8") for name in names)
 
     code = re.sub(r"<(/?script|!--)", r"\\x3c\1", text("dist/reveal.js", "dist/plugin/notes.js"))
-    colours = "\n".join(HtmlFormatter(style="xcode").get_token_style_defs(".reveal pre"))  # type: ignore[no-untyped-call]
+    colours = "\n".join(HtmlFormatter(style="xcode").get_token_style_defs(".reveal pre"))
     for language in LANGUAGES:
         for run in RUNS:
             deck = Template((HERE / "slides.html").read_text(encoding="utf-8")).substitute(

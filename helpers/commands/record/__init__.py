@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def run(folder: Path, *, yes: bool = False) -> int:
-    # Late: every rehearsal's kernel imports `ledger`, and the notebook tools take seconds to load.
+    # Imported here: every rehearsal's kernel imports this package, and the notebook tools load slowly.
     from . import command
 
     return command.run(folder, yes=yes)

@@ -78,7 +78,7 @@ def _show_cost(todo: list[Notebook], kept: Recordings, llm: LLM) -> None:
             before = len(copy.files())
             runs = [n.run_in_scratch(**settings) for n in distinct.values() if n.name.stem == lesson]
             counts[lesson] = len(copy.files()) - before
-            # A run that ended early gives only a floor.
+            # A run that ended early gives only the least that the count can be.
             print(
                 f"  {lesson:<30}{counts[lesson]:>4}{'+' if any(r.problem for r in runs) else ''}", flush=True
             )

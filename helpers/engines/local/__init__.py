@@ -128,7 +128,7 @@ def context_overflow(engine: RemoteEngine, headers: dict[str, str], chat: Json, 
         read = reply["usage"]["prompt_tokens"]
         if 0 < context <= read:
             return context
-        # Dropped turns leave no mark on the count. A token is at least a byte, so most prompts surely fit.
+        # The token count does not show dropped turns. A token is at least a byte, so most prompts surely fit.
         turns = [message["content"] for message in chat["messages"] if message["role"] != "system"]
         size = sum(len(m["content"].encode(errors="replace")) + _TEMPLATE_BYTES for m in chat["messages"])
         if 0 < context < size and 0 <= read - context // 2 <= _KEPT_TOKENS:

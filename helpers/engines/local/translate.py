@@ -60,12 +60,12 @@ def to_chat(call: Call, max_tokens: int) -> Json:
     }
     chat |= {new: config[old] for old, new in _RENAMED.items() if old in config}
     if schema:
-        # Without "strict", OpenAI takes a schema as a wish and says nothing.
+        # Without "strict", OpenAI does not enforce the schema, and gives no warning.
         shape = {"name": "reply", "strict": True, "schema": schema}
         chat["response_format"] = {"type": "json_schema", "json_schema": shape}
     thinking = config.get("thinkingConfig")
     if not thinking or get_field(thinking, "thinking_budget") == 0:
-        chat["reasoning_effort"] = "none"  # on a laptop, thinking takes minutes and eats the output cap
+        chat["reasoning_effort"] = "none"  # on a laptop, thinking takes minutes and uses up the output limit
     return chat
 
 
@@ -113,7 +113,7 @@ def from_chat(reply: Json, call: Call, wrapped: bool = False) -> Json:
         thought, text = tagged[1] or tagged[2] or thought, text[tagged.end() :]
     structured = call.config.get("responseMimeType") == "application/json" or tool_schema.offered(call)
     if structured and not text.strip() and ending == "stop" and _json(thought):
-        thought, text = "", thought  # LM Studio holds the thinking to the schema, and the answer never comes
+        thought, text = "", thought  # LM Studio applies the schema to the thinking, and sends no answer
     if wrapped and WRAPPER in (whole := _json(text)):
         text = json.dumps(whole[WRAPPER], ensure_ascii=False)
 

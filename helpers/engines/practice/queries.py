@@ -62,7 +62,7 @@ def _clauses(inquiry: str, labels: Labels) -> list[tuple[str | None, str]]:
     starts = sorted({at for at in found.values() if at >= 0})
     if len(starts) < 2:
         return [(name, text) for name, at in found.items() if at >= 0] or [(None, text)]
-    if not text.isascii():  # Korean names the thing and then says what of it
+    if not text.isascii():  # in Korean the subject comes first, then what is said about it
         parts = [text[a:b] for a, b in zip([0, *starts[1:]], [*starts[1:], len(text)], strict=True)]
     else:
         parts = re.split(r"\band\b|\balso\b|[,.?]", text)
@@ -124,7 +124,7 @@ def _stock(inquiry: str, labels: Labels, item: Json) -> list[Json]:
     for name, text in _clauses(inquiry, labels):
         name = name or next(iter(labels), NOT_LISTED)
         own = [value for value in values if value.split()[0] == name]
-        # The option that this clause spells out most, and then the fullest.
+        # The option with the most words in this clause. On a tie, the shortest.
         best = max(
             own,
             key=lambda value: (

@@ -30,12 +30,8 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
     def __init__(
         self, engine: Engine, retry_policy: RetryPolicy, recordings: Recordings | None, resume: bool
     ) -> None:
-        self.engine, self.retry_policy, self.recordings, self.resume = (
-            engine,
-            retry_policy,
-            recordings,
-            resume,
-        )
+        self.engine, self.retry_policy = engine, retry_policy
+        self.recordings, self.resume = recordings, resume
         self.usage = Usage()
         self.exchanges: deque[Exchange] = deque(maxlen=200)
         self._sources: dict[str, str] = {}
@@ -63,7 +59,7 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
             try:
                 return await asyncio.to_thread(self.handle_request, request)
             except asyncio.CancelledError:
-                stop.set()  # or the thread would sit out its countdown and then spend a request
+                stop.set()  # otherwise the thread would finish its wait and then send a request
                 raise
 
     def _forward(self, request: httpx2.Request, call: Call) -> Json:
@@ -98,7 +94,7 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
             tell(Exchange(call.model, call.body, {}, "", engine, error))
             raise
         except KeyboardInterrupt as interrupt:
-            # The countdown invites this, so Jupyter should show a line and not pages of the SDK's frames.
+            # The countdown tells the learner to interrupt, so show one line and not a long traceback.
             vars(interrupt)["_render_traceback_"] = lambda: [say("engine.stopped")]
             raise
 
@@ -123,7 +119,7 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
         return self.recordings.once(call, engine, ask) if self.recordings and self.resume else ask()
 
     def _source(self, engine: Engine, model: str) -> str:
-        # Wording it reads .env for the language, which is too slow to do for every request.
+        # Making the text reads .env for the language, which is too slow to do for every request.
         if engine is not self.engine:
             return engine.describe(model)
         if model not in self._sources:
@@ -131,17 +127,17 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
         return self._sources[model]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Transport":
-        return self  # the SDK copies its options, and a copy would keep separate books
+        return self  # the SDK copies its options, and a copy would count requests separately
 
 
 # The client's own key and address are dummies on every engine. The transport decides where a request goes,
-# so one that slipped past it would reach a closed port on this computer and carry no secret.
+# so a request that avoided it would reach a closed port on this computer, with no key.
 DUMMY_KEY = "held-by-the-engine"
 DUMMY_URL = "http://127.0.0.1:9"
 
 
 class LLM(Displayable):
-    """A real `genai.Client` (`.client`) and a model's name (`.model`), with the books on both."""
+    """A real `genai.Client` (`.client`) and a model's name (`.model`). It counts and keeps the requests."""
 
     def __init__(
         self,
@@ -179,12 +175,12 @@ class LLM(Displayable):
 
     @property
     def answering(self) -> Engine:
-        """Its engine, unless something stands in for it, as in an exercise's check."""
+        """Its engine, or the one that overrides it, as in an exercise's check."""
         return current_scope().engine_override or self.transport.engine
 
     @property
     def identity(self) -> list[Any]:
-        """All of it that decides a reply. Saved trials are keyed by this."""
+        """The settings that decide a reply. Saved trials are keyed by this."""
         return [self.engine, self.model, *self.answering.identity()]
 
     @property

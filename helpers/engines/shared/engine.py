@@ -37,7 +37,7 @@ class Call:
 
 
 class Engine:
-    """Other code asks an engine these things, and never which engine it is."""
+    """The interface of every engine. Other code uses these members, and never checks an engine's class."""
 
     name: str
     real = False  # whether every reply is a language model's, and so evidence about one
@@ -51,7 +51,7 @@ class Engine:
     no_verdict = "verdict.scripted"  # why an experiment gives none, unless it is `real`
 
     def send(self, call: Call) -> Json:
-        """The reply's body. Raises CourseError, or TryAgain for a fault that may pass."""
+        """The reply's body. Raises CourseError, or RetryableError if a retry may help."""
         raise NotImplementedError
 
     def describe(self, model: str) -> str:

@@ -27,7 +27,7 @@ _LARGE_ENUM = (
     40  # servers state no limit. Past this many values, size is the likeliest cause of a vague refusal
 )
 _ABOUT_A_FIELD = r"(?i)invalid (json.)?schema|propert|keyword|in context|\$ref|anyOf"
-# Faults that neither waiting nor another inquiry mends, whatever status they come with: the first that fits.
+# Errors that a retry cannot fix, whatever their status. The first pattern that matches gives the advice.
 _PERMANENT_ERRORS = [
     (
         r"spend(ing)?[_ ](cap|limit)|billing[_ ](hard[_ ])?limit|budget.{0,20}exceeded|key limit exceeded",
@@ -70,10 +70,8 @@ class RemoteEngine(Engine):
             raise SetupError(say("engine.bad_url")) from None
         if address.scheme not in ("http", "https") or not self.host:
             raise SetupError(say("engine.bad_url"))
-        self.base_url, self._query = (
-            base_url.partition("?")[0].rstrip("/"),
-            address.query,
-        )  # Azure's has a query
+        self.base_url = base_url.partition("?")[0].rstrip("/")
+        self._query = address.query  # Azure's address has one
         self.timeout, self.key = timeout, key
         # JSON may write any of the key's marks as an escape.
         marks = (c if c.isalnum() else rf"(?:\\*{re.escape(c)}|\\+u(?i:{ord(c):04x}))" for c in key)
@@ -104,7 +102,7 @@ class RemoteEngine(Engine):
                     raise SetupError(
                         say("engine.bad_proxy", detail=_missing_certificate_paths() or type(error).__name__)
                     ) from None
-                weakref.finalize(self, self._client.close)  # every connect() leaves an engine behind
+                weakref.finalize(self, self._client.close)  # each connect() makes a new engine
             return self._client
 
     def request(
@@ -239,7 +237,7 @@ def _enum_values(node: Any) -> int:
 
 
 def status_error(status: int, message: str, delay: float | None) -> Exception:
-    """The faults that read the same on every server."""
+    """The errors that get the same message on every server."""
     if status == 429:
         return RetryableError(QuotaError(say("engine.quota", detail=message)), delay)
     if status in (408, 500, 502, 503, 504, 529):

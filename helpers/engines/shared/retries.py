@@ -21,13 +21,13 @@ SLOW = 4.0  # seconds without a reply before a learner is told
 BACKOFF = (1.0, 2.0, 4.0)  # after a 5xx or a dropped connection
 UNNAMED_DELAYS = (5.0, 20.0, 60.0)  # after a 429 that names no delay
 LONGEST_DELAY = 120.0
-# A class that shares one limit loses the race for a slot many times over, so the bound is generous.
+# Learners who share one rate limit may each be refused many times, so allow many waits.
 MOST_QUOTA_WAITS = 15
 MOST_QUOTA_SECONDS = 600.0
 
 
 class RetryableError(Exception):
-    """A fault that may pass. `error` is what the learner sees if it does not."""
+    """An error that may go away on a retry. The learner sees `error` if it does not."""
 
     def __init__(self, error: CourseError, delay: float | None = None) -> None:
         self.error, self.delay = error, delay
@@ -76,7 +76,7 @@ class RetryPolicy:
             for seconds in itertools.count(round(SLOW)) if not over.wait(SLOW) else ():
                 if (
                     around.stop and around.stop.is_set()
-                ):  # the request may hang on, and the next needs its notice
+                ):  # this request may never end, and the next one needs its own notice
                     break
                 speaking = speaking or self._notice_lock.acquire(blocking=False)
                 if speaking:
@@ -120,7 +120,7 @@ class RetryPolicy:
                 if speaking and shown != math.ceil(left):
                     shown = math.ceil(left)
                     show(_line(message, shown))
-                time.sleep(min(left, 0.1))  # short naps: on Windows a long wait cannot be interrupted
+                time.sleep(min(left, 0.1))  # short sleeps: on Windows a long wait cannot be interrupted
         finally:
             if speaking:
                 self._printing.release()

@@ -159,7 +159,7 @@ def source_of(value: object) -> str:
 
 
 def track_sources(client: genai.Client) -> None:
-    """So that `r.parsed` from a learner's own call can say what produced it."""
+    """Remember which model gave a reply, so that `show(r.parsed)` can name it."""
     models = weakref.proxy(client.models)  # no cycle, so a dropped client closes its connections at once
     generate = type(client.models).generate_content
 

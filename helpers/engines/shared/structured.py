@@ -53,7 +53,7 @@ def with_clear_errors(schema: type[BaseModel], system: str | None) -> Iterator[N
         except CourseError:
             raise
         except Exception as error:
-            # The SDK refuses schemas with half a dozen exception types. Whether it sent anything tells more.
+            # The SDK raises many exception types for a bad schema, so check whether a request was sent.
             if cost.requests:
                 raise ReplyError(say("reply.unreadable", detail=_detail(error))) from error
             raise SchemaError(say("reply.schema", name=schema.__name__, detail=_detail(error))) from error

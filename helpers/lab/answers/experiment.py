@@ -143,7 +143,7 @@ def score_answers(
                 raise
             raise ReplyError(str(refused)) from None  # the model's plan was too long to run
         if faults := [exchange.error for exchange in exchanges if isinstance(exchange.error, EngineError)]:
-            raise faults[0]  # the desk carries on without a server, and that is no result of the model's
+            raise faults[0]  # the desk continues after a server error, which must not count against the model
         return {
             "tasks": [str(getattr(step.task.task_type, "value", step.task.task_type)) for step in run.steps],
             "reply": run.answer,

@@ -141,7 +141,7 @@ def _table(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-MOST_UNASKED = 2  # true things that nobody asked for. More than this, and the answer is buried
+MOST_UNASKED = 2  # true facts that nobody asked for. With more, the answer is hard to find
 _ORDER = re.compile(r"H\d{4}")
 _CANNOT_ANSWER = re.compile(
     r"(?i)찾[지을] ?(못|수 없)|(판매|취급)하지 않|(could not|cannot) find|do not sell"
@@ -167,7 +167,7 @@ def judge(case: Case, reply: str, notes: Sequence[str]) -> dict[str, list[str]]:
     missing += [figure for figure in case.gives if not _each([figure]) & figures_in(reply)]
     missing += ["cannot answer"] * (case.declines and not declined) + ["reply"] * (not reply.strip())
 
-    # A rule, or the stock of the very product that they ordered, is beside the point. Any other row is wrong.
+    # A rule, or the stock of the product that they ordered, is only extra. Any other row is wrong.
     near = {truths()[row].product for row in fair}
     unasked = sorted(row for row in said - fair if "-" in row or row in near)
     wrong = sorted(said - fair - set(unasked))

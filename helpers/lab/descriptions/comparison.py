@@ -21,7 +21,7 @@ from ..trials.trial import Batch, Cost, Progress
 from ..variants.edits import Variant, as_variant
 from ..variants.outline import is_plan
 from .design import Design, Scored
-from .marking import value_at
+from .grading import value_at
 from .measures import as_measure, tasks_of
 from .results import ScoredResults, draw_comparison, draw_prices
 from .verdict import Share, verdict_of
@@ -238,7 +238,7 @@ class Comparison(ScoredResults):
         if contrast is None:
             return cells + [""] * (4 if self.real else 1)
         types = [
-            (a.marks.got, b.marks.got) if self._design.plans else (a.content, b.content)
+            (a.grade.got, b.grade.got) if self._design.plans else (a.content, b.content)
             for a, b in self._side_by_side(name)
             if a.plan is not None and b.plan is not None
         ]

@@ -27,7 +27,7 @@ from ..variants.edits import Variant
 from ..variants.outline import computed, has_shop_types, is_plan, slots
 from ..variants.tuned import is_tuned
 from ..variants.wire import RequestDiff, diff_of, request_body
-from .marking import Grade, Grader, check_expected, grader_for, normalize_labels
+from .grading import Grade, Grader, check_expected, grader_for, normalize_labels
 from .measures import Measure
 
 
@@ -36,7 +36,7 @@ class Scored:
     inquiry: Inquiry
     result: Result
     plan: BaseModel | None
-    marks: Grade
+    grade: Grade
     score: float | None
     crash: str = ""  # what the schema's own code raised on this reply, which says nothing about the reply
 
@@ -194,11 +194,11 @@ class Design:
                 pass
             except Exception as error:
                 crash = describe_error(error)
-        marks = self.graders[result.variant].mark(plan, inquiry)
+        grade = self.graders[result.variant].grade(plan, inquiry)
         if crash or result.status == "missing":
-            return Scored(inquiry, result, None, marks, None, crash)
-        score = self.measure.score(plan, inquiry, result.input_tokens + result.output_tokens, marks)
-        return Scored(inquiry, result, plan, marks, score)
+            return Scored(inquiry, result, None, grade, None, crash)
+        score = self.measure.score(plan, inquiry, result.input_tokens + result.output_tokens, grade)
+        return Scored(inquiry, result, plan, grade, score)
 
     def _saved(self) -> Json:
         def described(name: str, variant: Variant) -> Json:

@@ -125,7 +125,7 @@ class Evaluation(ScoredResults):
         )
 
     def card(self) -> Card:
-        sizes = [len(trial.marks.got) for trial in self._trials if trial.plan is not None]
+        sizes = [len(trial.grade.got) for trial in self._trials if trial.plan is not None]
         low, high = self.interval
         line = say(
             self._worded("accuracy_interval"),

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ...base.errors import InputError
 from ...base.messages import say
 from ..files.inquiries import Inquiry
-from .marking import Grade, grader_for
+from .grading import Grade, grader_for
 
 
 def tasks_of(plan: BaseModel) -> list[BaseModel]:
@@ -43,10 +43,10 @@ def _dependency_rate(plan: BaseModel, _: Inquiry) -> float | None:
     return fmean(map(bool, flags)) if flags else None
 
 
-def _order(marks: Grade, inquiry: Inquiry) -> bool | None:
-    """Whether the labelled types that the plan has come in the labelled order. It takes two to have an order."""
+def _order(grade: Grade, inquiry: Inquiry) -> bool | None:
+    """Whether the labelled types that the plan has come in the labelled order. None for fewer than two."""
     wanted = inquiry.order or ()
-    found = [kind for kind in dict.fromkeys(marks.got) if kind in wanted]
+    found = [kind for kind in dict.fromkeys(grade.got) if kind in wanted]
     return found == sorted(found, key=wanted.index) if len(found) > 1 else None
 
 
@@ -56,7 +56,7 @@ class Measure:
     of_plan: Callable[[Any, Inquiry], Any] | None  # None: the trial's tokens, which no plan holds
     rate: bool = False  # between 0 and 1, and shown as a percentage
     if_invalid: float | None = None  # the score of a reply that is not a plan; None leaves it out
-    label: str = ""  # set if it reads labels: then it is a function of the Marks, and not of the plan
+    label: str = ""  # set if it reads labels: then it is a function of the grade, and not of the plan
 
     @property
     def own(self) -> bool:
@@ -70,7 +70,7 @@ class Measure:
         return inquiry.order is not None if self.label == "order" else not self.label or inquiry.labelled
 
     def score(
-        self, plan: BaseModel | None, inquiry: Inquiry, tokens: int = 0, marks: Grade | None = None
+        self, plan: BaseModel | None, inquiry: Inquiry, tokens: int = 0, grade: Grade | None = None
     ) -> float | None:
         """The number, or None where there is nothing to measure. `plan` is None for an invalid reply."""
         if not self.applies_to(inquiry):
@@ -79,10 +79,10 @@ class Measure:
             return tokens or None
         if plan is None:
             return self.if_invalid
-        if self.label and not marks:
-            marks = grader_for(type(plan), [inquiry], None, True).mark(plan, inquiry)
+        if self.label and not grade:
+            grade = grader_for(type(plan), [inquiry], None, True).grade(plan, inquiry)
         try:
-            value = self.of_plan(marks if self.label else plan, inquiry)
+            value = self.of_plan(grade if self.label else plan, inquiry)
             if isinstance(value, str):
                 raise TypeError(f"{value[:40]!r} is not a number")
             return float(value) if value is not None and math.isfinite(value) else None
@@ -101,7 +101,7 @@ MEASURES = {
         Measure("dependency_rate", _dependency_rate, rate=True),
         Measure("order", _order, rate=True, label="order"),
         Measure("valid", lambda plan, _: True, rate=True, if_invalid=0.0),
-        Measure("correct", lambda marks, _: marks.correct, rate=True, if_invalid=0.0, label="required"),
+        Measure("correct", lambda grade, _: grade.correct, rate=True, if_invalid=0.0, label="required"),
         Measure("tokens", None),
     )
 }
@@ -121,7 +121,7 @@ def as_measure(measure: str | Callable[..., Any]) -> Measure:
 
 
 def _takes_two(function: Callable[..., Any]) -> bool:
-    """One that can do with the plan alone gets the plan alone, unless it names the other `inquiry`."""
+    """Whether to pass the inquiry too: the function needs a second argument, or names it `inquiry`."""
     try:
         others = [*inspect.signature(function).parameters.values()][1:2]
     except ValueError:  # some built-in functions do not say

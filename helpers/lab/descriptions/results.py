@@ -61,20 +61,20 @@ class ScoredResults(Report):
         """Each label's precision, recall and F1, and the same over all labels. By default, the last variant's."""
         found, missed, extra = Counter[str](), Counter[str](), Counter[str]()
         for trial in self._of(variant):
-            if trial.inquiry.required is not None and trial.marks.correct is not None:
-                found.update(trial.inquiry.required.difference(trial.marks.missed))
-                missed.update(trial.marks.missed)
-                extra.update(trial.marks.extra)
+            if trial.inquiry.required is not None and trial.grade.correct is not None:
+                found.update(trial.inquiry.required.difference(trial.grade.missed))
+                missed.update(trial.grade.missed)
+                extra.update(trial.grade.extra)
         return Labels(found, missed, extra, self.source)
 
     def by_field(self, variant: str | None = None) -> Rows:
         """How often each scored field was right. By default, the last variant's."""
         label, counts = self._design.graders[self._known(variant)].label, dict[str, list[bool]]()
         for trial in self._of(variant):
-            marks = trial.marks
-            if trial.inquiry.required is not None and marks.correct is not None:
-                counts.setdefault(label, []).append(trial.plan is not None and not marks.missed + marks.extra)
-            for name, (*_, right) in marks.fields.items():
+            grade = trial.grade
+            if trial.inquiry.required is not None and grade.correct is not None:
+                counts.setdefault(label, []).append(trial.plan is not None and not grade.missed + grade.extra)
+            for name, (*_, right) in grade.fields.items():
                 counts.setdefault(name, []).append(right)
         rows = (
             {"field": k, "right": sum(v), "total": len(v), "accuracy": fmean(v)} for k, v in counts.items()
@@ -88,7 +88,7 @@ class ScoredResults(Report):
         """For each variant: how many plans were correct, and the tasks and tokens in one plan."""
         rows = []
         for name, trials in self._answered.items():
-            sizes = [len(trial.marks.got) for trial in trials.values() if trial.plan is not None]
+            sizes = [len(trial.grade.got) for trial in trials.values() if trial.plan is not None]
             rate = self._rate(trials.values())
             correct = rate if self.real or not rate.total else f"{rate.passed}/{rate.total}"
             rows.append(
@@ -104,7 +104,7 @@ class ScoredResults(Report):
     def _passed(self, trial: Scored) -> bool | None:
         if self.measure.own and self.scale.rate:
             return bool(trial.score) if trial.score is not None or trial.plan is None else None
-        return trial.marks.correct
+        return trial.grade.correct
 
     def _worded(self, message: str) -> str:
         """Only a plan has tasks."""
@@ -141,8 +141,8 @@ class ScoredResults(Report):
             "status": trial.status,
             "measure": self.measure.name,
             "value": trial.score,
-            "task_types": "|".join(trial.marks.got),
-            **({"wrong_fields": "|".join(trial.marks.wrong)} if self._extracts else {}),
+            "task_types": "|".join(trial.grade.got),
+            **({"wrong_fields": "|".join(trial.grade.wrong)} if self._extracts else {}),
             "reply": trial.result.outcome or "",
             "error": trial.crash or (trial.result.error if trial.plan is None else ""),
         }
@@ -288,10 +288,10 @@ def _failure(trial: Scored) -> dict[str, Any]:
         "inquiry": trial.inquiry.text,
         "kind": trial.inquiry.kind,
         "needed": sorted(trial.inquiry.required or ()),
-        "got": trial.marks.got,
-        "missed": trial.marks.missed,
-        "extra": trial.marks.extra,
-        "fields": trial.marks.wrong,
+        "got": trial.grade.got,
+        "missed": trial.grade.missed,
+        "extra": trial.grade.extra,
+        "fields": trial.grade.wrong,
         "error": say("result.not_a_plan", cause=cause) if trial.plan is None else "",
         "reply": trial.result.outcome,
     }

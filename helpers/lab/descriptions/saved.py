@@ -20,7 +20,7 @@ from ..variants.wire import flatten, request_body
 from .comparison import Comparison
 from .design import Design
 from .evaluation import Evaluation
-from .marking import Grader, grader_for
+from .grading import Grader, grader_for
 from .measures import as_measure
 
 Measure = str | Callable[..., Any] | None
@@ -88,7 +88,7 @@ class Saved(Displayable):
         for name, saved in self._design["variants"].items():
             fitting = [llm for llm in map(current, llms or [None]) if llm.identity == saved["model"]]
             if not fitting:
-                engine, model, cap, temperature, *_ = *saved["model"], None
+                engine, model, cap, temperature = [*saved["model"], None][:4]
                 how = f'connect("{engine}", model="{model}", temperature={temperature})'
                 raise InputError(
                     say("lab.other_model", how=how + (f", HARU_MAX_TOKENS={cap}" if cap else ""))
@@ -123,13 +123,13 @@ class Saved(Displayable):
             saved["repeats"],
             notes,
             listed=False,
-            graders={name: self._marker(variant, inquiries) for name, variant in variants.items()},
+            graders={name: self._grader(variant, inquiries) for name, variant in variants.items()},
         )
         return design.run(Comparison if len(llms) > 1 else Evaluation, **options)
 
-    def _marker(self, variant: Variant, inquiries: list[Inquiry]) -> Grader:
+    def _grader(self, variant: Variant, inquiries: list[Inquiry]) -> Grader:
         found = grader_for(variant.schema, inquiries, self.field, False)
-        # An experiment on labels was let run, so they count, even if an earlier release took the first enum.
+        # The saved experiment scored labels. With several enums and no `field`, it used the first enum.
         return (
             replace(found, fits=True)
             if self.measure in ("correct", "order") and is_plan(variant.schema)
@@ -141,7 +141,7 @@ class Saved(Displayable):
 
 
 def _is_tuned(variant: Json) -> bool:
-    """Its code ships with the course, so it can be had back."""
+    """Its class comes with the course, so it can be restored."""
     return bool(variant.get("tuned", variant["schema"] == Topics.model_json_schema()))
 
 

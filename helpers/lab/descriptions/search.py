@@ -24,7 +24,7 @@ from ..variants.edits import Variant, reword
 from ..variants.outline import list_slot, slots
 from ..variants.wire import request_body
 from .design import Design, Scored
-from .marking import Grader
+from .grading import Grader
 
 LONGEST = 400  # characters in one part: every request pays for them
 _EXAMPLES = 4  # of each kind of mistake
@@ -74,20 +74,20 @@ class Parts:
         """For each part that bears on a wrong reply: the kind of mistake, and what happened."""
         if trial.score:
             return {}
-        marks, text = trial.marks, json.dumps(trial.inquiry.text[:400], ensure_ascii=False)
+        grade, text = trial.grade, json.dumps(trial.inquiry.text[:400], ensure_ascii=False)
         found: dict[str, tuple[str, str]] = {}
         needed = sorted(trial.inquiry.required or ())
-        story = f"{text} needs {needed}, and got {marks.got}."
-        for kind, labels in (("It was missed", marks.missed), ("It was given wrongly", marks.extra)):
+        story = f"{text} needs {needed}, and got {grade.got}."
+        for kind, labels in (("It was missed", grade.missed), ("It was given wrongly", grade.extra)):
             found |= {f"{self.grader.label}={label}": (kind, story) for label in labels}
-        for name, (expected, got, right) in marks.fields.items():
+        for name, (expected, got, right) in grade.fields.items():
             if not right:
                 found[self.grader.fields[name]] = (
                     "Wrong values",
                     f"{text} needs {expected!r}, and got {got!r}.",
                 )
-        story = story if marks.missed or marks.extra else f"{text} got {trial.result.outcome}"[:900]
-        if marks.missed or marks.extra or not found:
+        story = story if grade.missed or grade.extra else f"{text} got {trial.result.outcome}"[:900]
+        if grade.missed or grade.extra or not found:
             whole = [
                 part for part in self.start if "=" not in part and part not in self.grader.fields.values()
             ]
@@ -261,4 +261,4 @@ class Search:
         return batch
 
     def log(self, message: str) -> None:
-        """gepa's running commentary is not shown."""
+        """A logger that hides gepa's progress messages."""

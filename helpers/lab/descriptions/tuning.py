@@ -24,15 +24,13 @@ from ..variants.edits import Variant, as_variant
 from ..variants.wire import request_diff
 from .comparison import Comparison
 from .design import Design
-from .marking import plain
+from .grading import plain
 from .measures import as_measure
 from .search import MINIBATCH, Search
 
-FEWEST = (
-    36  # about twelve each to read, to choose by and to confirm on. With fewer, hardly any gain could pass
-)
+FEWEST = 36  # about twelve each for training, validation and test. With fewer, no gain is likely to pass
 MOST_JUDGING = 40
-ADVISED = 15  # gepa's authors advise a search of 15 to 30 times the inquiries that choose
+ADVISED = 15  # gepa's authors advise a search of 15 to 30 times the validation set
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +39,9 @@ class Tuned(Displayable):
     best: Variant
     held_out: Inquiries
     confirmation: Comparison
-    search_scores: list[float]  # of the start, then of each candidate. The best is flattered by being chosen
+    search_scores: list[
+        float
+    ]  # of the start, then of each candidate. The best score is too high, since it was chosen
     requests: int  # sent by this call
     notes: tuple[str, ...] = ()
 

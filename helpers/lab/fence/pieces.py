@@ -21,8 +21,8 @@ class Piece:
     count: int  # of tokens
     written: Choice  # the first of them
     wishes: tuple[Choice, ...]  # the model's likeliest tokens there, best first
-    # "blocked": the first wish breaks the schema. "passed_over": a first wish was not taken, and the schema
-    # cannot be shown to be why. Servers also penalise repeats, so a difference alone proves nothing.
+    # "blocked": the likeliest token breaks the schema. "passed_over": it was not taken, and the schema
+    # may not be the reason. Servers also penalise repeats, so a difference alone proves nothing.
     fate: Literal["wanted", "blocked", "passed_over"]
 
 

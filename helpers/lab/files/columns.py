@@ -46,7 +46,7 @@ Choice = str | int | None
 
 
 class Ambiguous(InputError):
-    """The file can be read in several ways. Passing one of `choices` as `option` settles it."""
+    """The file can be read in several ways. Pass one of `choices` as `option` to choose."""
 
     def __init__(
         self, message: str, option: str = "column", choices: Sequence[tuple[str, Choice]] = ()

@@ -113,7 +113,7 @@ def _records(text: str, delimiter: str) -> Iterator[Row]:
         except StopIteration:
             return
         except csv.Error:
-            # A lenient reader would let one stray quotation mark swallow every row up to the next.
+            # Strict, because one stray quotation mark would otherwise join every row up to the next mark.
             if len(taken) > 1 or taken[0].count('"') % 2:
                 raise InputError(say("files.open_quote", row=number, start=taken[0].strip()[:40])) from None
             loose = csv.reader(taken[:], delimiter=delimiter, skipinitialspace=True)

@@ -90,7 +90,7 @@ class Inquiries(Displayable, list[Inquiry]):
 
     @property
     def shipped(self) -> bool:
-        """Whether every text is the course's own, so that sending them gives nothing of the user's away."""
+        """Whether every text is the course's own, so that none of the user's text is sent."""
         return all(inquiry.text in _shipped_texts() for inquiry in self)
 
     def half(self, name: str) -> "Inquiries":

@@ -230,7 +230,9 @@ class _Reader:
             answers = {"": usual[0]} if len(usual) == 1 else {}
             if len(usual) > 1:
                 self.notes.append(say("files.several_labels", names=listed([names[n] for n in usual])))
-        if "" not in answers or answers[""] != extras.get("required"):  # somebody else's `order` is not ours
+        if "" not in answers or answers[""] != extras.get(
+            "required"
+        ):  # in another file, `order` means something else
             extras = {name: n for name, n in extras.items() if name in ("kind", "split")}
         return answers, extras
 

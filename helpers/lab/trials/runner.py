@@ -123,7 +123,7 @@ class _Run:
             raise InputError(say("trials.twins"))
         self.live = [self.engines[llm].live for llm in self.llms]
         self.store = TrialStore(self.keys, shared, fresh) if any(self.live) else None
-        # A trial of one request holds its place only while that request is out. Meanwhile others are built or saved.
+        # A one-request trial holds a slot only while it waits for the reply. Others are built or saved meanwhile.
         overlap = (
             self.concurrency > 1 and all(self.live) and all(t.most_requests == 1 and t.shared for t in trials)
         )
@@ -240,9 +240,8 @@ class _Run:
                 # Once the server has answered anything, a refusal is about that request alone.
                 elif result.cause != "refused" or all(r.status == "missing" for r in self.results.values()):
                     failures += 1
-                    waiting.rotate(
-                        -(len(waiting) // 3) * self.live[index]
-                    )  # the fault may lie in this stretch
+                    if self.live[index]:  # these trials may be the cause, so move on to others
+                        waiting.rotate(-(len(waiting) // 3))
                 if failures >= MOST_FAILURES_IN_A_ROW and waiting:
                     self.end(EngineError(result.error))
             report()
@@ -302,7 +301,7 @@ class _Run:
                     self.store.save(self.keys[index], llm.engine, llm.model, vars(result))
             except BaseException as error:  # raised again on the caller's thread
                 result = error
-        if isinstance(result, StopError):  # before its place is free, or one more request would go out
+        if isinstance(result, StopError):  # before its slot is free, or one more request would be sent
             self.end(result)
         if held:
             held.pop().release()

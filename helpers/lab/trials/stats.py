@@ -114,7 +114,7 @@ def detectable_effect(differences: Sequence[float], *, tests: int = 1, rate: boo
     effect = (_t_quantile(1 - alpha / 2, count - 1) + _t_quantile(POWER, count - 1)) * spread
     if not rate:
         return effect or None
-    # However quiet the data, `needed` units have to change, and a true rate only makes that likely.
+    # Even with no noise, `needed` units have to change. Find the rate at which that is likely.
     for percent in range(1, 101):
         p = percent / 100
         too_few = sum(math.comb(count, k) * p**k * (1 - p) ** (count - k) for k in range(needed))
@@ -187,7 +187,7 @@ class Contrast:
 def contrasts(
     scores: Mapping[str, Scores], controls: Collection[str] = (), real: bool = True
 ) -> list[Contrast]:
-    """Every variant against the first. A control shows the noise and is no hypothesis, unless all are controls."""
+    """Every variant against the first. A control only shows the noise, so it is tested only if all are controls."""
     baseline, *others = scores
     family = [name for name in others if name not in controls] or others
     found = {

@@ -68,7 +68,7 @@ class TrialStore:
         self._round = last["round"] if last and not last["finished"] else None
         if self._fresh and self._round is None:
             return {}
-        # Within a round, its own newest; failing that the oldest under another name, which later ones leave be.
+        # In each round, use the trial's own newest sample. Otherwise use the oldest under another variant's name.
         query = (
             "SELECT * FROM samples WHERE (key = :key OR shared = :shared) AND round >= :round"
             " ORDER BY round DESC, key = :key DESC, CASE key WHEN :key THEN -id ELSE id END"
@@ -164,7 +164,7 @@ class RunLock:
         self._holders, self._lock = 0, threading.Lock()
 
     def take(self) -> bool:
-        """False while another run has the turn."""
+        """Take the experiment's lock. False if another run holds it."""
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(self._path, timeout=0.1, check_same_thread=False)
@@ -182,7 +182,7 @@ class RunLock:
         return True
 
     def hold(self) -> None:
-        """For a trial under way. The turn outlasts an interrupted run until its last reply is saved."""
+        """Keep the lock during a trial, so that an interrupted run holds it until its last reply is saved."""
         with self._lock:
             self._holders += 1
 

@@ -93,7 +93,7 @@ TUNED_PLANNER = Variant(Topics, system="\n".join([_MEANINGS, *_SHOWN]), prompt="
 
 
 def is_tuned(schema: Any) -> bool:
-    """Whether it is `Topics`, or a copy that gives the same tasks. Only then can a saved one be had back."""
+    """Whether it is `Topics`, or a copy that gives the same tasks. Only such a schema can be restored."""
 
     def tasks(cls: Any) -> list[Any]:
         return [[task.task_type for task in cls(topics=[topic]).tasks] for topic in NEEDS]

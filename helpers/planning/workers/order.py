@@ -172,7 +172,7 @@ class OwnOrders:
         return [order for order in self.offered if choice in (order["order_id"], NOT_SAID)]
 
     def not_found(self) -> Fact:
-        # Somebody else's order reads the same as no order at all, so the reply gives nothing away.
+        # Somebody else's order reads the same as no order at all, so the reply reveals nothing about it.
         if not self.all:
             return notice(self.ctx, "no-orders", "no_orders")
         if unknown := self.unknown_numbers():

@@ -124,7 +124,7 @@ def _spell(value: Any, language: str) -> Any:
             return f"{value.year}년 " * (value.year != TODAY.year) + f"{value.month}월 {value.day}일"
         case str():
             return english(value) if language == "en" else value
-        case tuple():  # FREE is the size of what has none
+        case tuple():  # FREE means that the product has one size
             return " ".join(_spell(part, language) for part in value if part not in ("", "FREE"))
         case {"order_id": number, "product": product}:
             return say("facts.item", in_language=language, product=_spell(product, language), order=number)

@@ -77,7 +77,7 @@ def take_request(action: str, choice: str, orders: OwnOrders, ctx: Context) -> t
     if not (meant := orders.chosen(choice)):
         return orders.not_found(), ""
     possible = [order for order in orders.offered if can(needed_action(action, order), order)]
-    # A ticket cannot be taken back. So if the inquiry names no order, only one may fit the model's choice.
+    # A ticket cannot be undone. So if the inquiry names no order, only one may fit the model's choice.
     if len(meant) > 1 or (not orders.named and (choice == NOT_SAID or len(possible) > 1)):
         return orders.which_one(possible or meant), ""
     order, action = meant[0], needed_action(action, meant[0])

@@ -51,7 +51,7 @@ class Grader:
         found = value_at(reply, self.label) if self.label else None
         return [str(one) for one in (found if isinstance(found, list) else [found]) if one not in (None, "")]
 
-    def mark(self, reply: BaseModel | None, inquiry: Inquiry) -> Grade:
+    def grade(self, reply: BaseModel | None, inquiry: Inquiry) -> Grade:
         """`reply` is None if it was invalid, and then nothing in it is right."""
         got, needed = self.labels(reply), inquiry.required if self.fits else None
         named = set(got)
@@ -85,7 +85,7 @@ def value_at(reply: Any, path: str) -> Any:
 def grader_for(
     schema: type[BaseModel], inquiries: Sequence[Inquiry], name: str | None, needed: bool
 ) -> Grader:
-    """Where the labels are not `needed`, a doubt about them leaves them unscored and is no error."""
+    """If the labels are not `needed`, unclear ones are left unscored and raise no error."""
     labels = {label for inquiry in inquiries for label in inquiry.required or ()}
     slot = find_slot(schema, name) if name else None
     if slot and not slot.is_leaf:
