@@ -71,7 +71,7 @@ def study(folder: Path, llm: LLM, test_folds: int, **options: Any) -> str:
     ]
     for name, report in reports.items():
         shares = [
-            f"{share or 0:.0%}" for share in (report.precision, report.load_last_start, report.micro_f1)
+            f"{share or 0:.0%}" for share in (report.precision, report.recall, report.micro_f1)
         ]
         tokens = fmean(row["input_tokens"] + row["output_tokens"] for row in report.rows)
         test_of = (

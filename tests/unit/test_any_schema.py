@@ -96,7 +96,7 @@ def test_precision_recall_and_micro_f1():
     ]
     replies = [{"topics": t} for t in (["fees"], ["fees", "cards"], [], ["cards", "other"])]
     report = evaluate(model(topics=list[Topic]), rows, scripted(*replies, "not JSON"))
-    assert (report.passed, report.precision, report.load_last_start) == (2, 3 / 4, 3 / 5)
+    assert (report.passed, report.precision, report.recall) == (2, 3 / 4, 3 / 5)
     assert report.micro_f1 == pytest.approx(2 / 3)
     by_label = {row["label"]: (row["support"], row["precision"], row["recall"]) for row in report.by_label()}
     assert by_label == {"fees": (3, 1.0, 2 / 3), "cards": (2, 0.5, 0.5)}

@@ -103,9 +103,9 @@ class Evaluation(ScoredResults):
         self.missed = Counter(kind for row in failures for kind in row["missed"])
         self.extra = Counter(kind for row in failures for kind in row["extra"])
         labels = self.by_label()
-        self.precision, self.load_last_start, self.micro_f1 = (
+        self.precision, self.recall, self.micro_f1 = (
             labels.precision,
-            labels.load_last_start,
+            labels.recall,
             labels.micro_f1,
         )
 

@@ -233,7 +233,7 @@ class Labels(Shares):
         worst = sorted({*found, *missed, *extra}, key=lambda name: (-missed[name] - extra[name], name))
         super().__init__(({"label": k} | _scores(found[k], missed[k], extra[k]) for k in worst), source)
         whole = _scores(found.total(), missed.total(), extra.total())
-        self.precision, self.load_last_start, self.micro_f1 = whole["precision"], whole["recall"], whole["f1"]
+        self.precision, self.recall, self.micro_f1 = whole["precision"], whole["recall"], whole["f1"]
 
     def card(self) -> Card:
         shares: Any = {name: getattr(self, name) or 0 for name in ("precision", "recall", "micro_f1")}
