@@ -70,9 +70,7 @@ def study(folder: Path, llm: LLM, test_folds: int, **options: Any) -> str:
         "|---" * 9 + "|",
     ]
     for name, report in reports.items():
-        shares = [
-            f"{share or 0:.0%}" for share in (report.precision, report.recall, report.micro_f1)
-        ]
+        shares = [f"{share or 0:.0%}" for share in (report.precision, report.recall, report.micro_f1)]
         tokens = fmean(row["input_tokens"] + row["output_tokens"] for row in report.rows)
         test_of = (
             [AGAINST[name], gap_text(pairs[name]), p_text(corrected[name])] if name in pairs else [""] * 3

@@ -70,7 +70,8 @@ def study_8b(llm: LLM) -> bool:
 def ready(llm: LLM) -> bool:
     """The ready experiments that are not arms of the study."""
     chosen = [experiment for name, experiment in helpers.ready_experiments().items() if name not in STUDIED]
-    return all([experiment.run(llm, concurrency=AT_ONCE).complete for experiment in chosen])
+    results: list[Any] = [experiment.run(llm, concurrency=AT_ONCE) for experiment in chosen]
+    return all(result.complete for result in results)
 
 
 def evidence(llm: LLM) -> bool:

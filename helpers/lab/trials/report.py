@@ -39,7 +39,7 @@ def draw(rates: Mapping[str, Mapping[str, Rate]], source: str) -> Chart:
                 if rate.total:
                     panel.barh(row, rate.passed / rate.total, height=0.62, color=BLUE, alpha=0.55)
                     panel.plot(
-                        rate.interval, [row, row], color="black", linewidth=1.2, grader="|", clip_on=False
+                        rate.interval, [row, row], color="black", linewidth=1.2, marker="|", clip_on=False
                     )
                     panel.text(
                         rate.interval[1] + 0.04, row, f"{rate.passed}/{rate.total}", va="center", fontsize=9.5
