@@ -8,6 +8,7 @@ from pathlib import Path
 import nbval.kernel
 import pytest
 
+from tests.support.forked_kernel import start_forked
 from tools.kernel_start import start_with_retries
 from tools.offline import offline_settings
 
@@ -28,7 +29,9 @@ def pytest_runtest_setup(item):
 
 def pytest_configure(config):
     config.option.nbval_sanitize_with = str(Path(__file__).parent / "tests" / "nbval.cfg")
-    nbval.kernel.start_new_kernel = partial(start_with_retries, nbval.kernel.start_new_kernel)
+    nbval.kernel.start_new_kernel = partial(
+        start_with_retries, partial(start_forked, nbval.kernel.start_new_kernel)
+    )
 
 
 def pytest_unconfigure():

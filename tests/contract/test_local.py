@@ -86,7 +86,7 @@ def test_output_is_always_capped(server, monkeypatch):
         (chat_reply(None, "length", reasoning="Hmm, so"), "thinking"),
         (chat_reply("", "content_filter"), "blocked"),
         (chat_reply(None, refusal="No."), "blocked"),
-        ((200, {"choices": []}), "empty"),
+        (chat_reply(""), "empty"),
     ],
 )
 def test_finish_reasons(server, reply, words):

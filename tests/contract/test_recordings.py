@@ -20,9 +20,9 @@ from tests.support.server import KEY, gemini_error, gemini_reply
 SAMPLE = Path(__file__).parents[1] / "samples" / "recording_v1"
 WRITER = """
 import os, sys
-from helpers.engines.base import Call
-from helpers.engines.practice.engine import PracticeEngine
-from helpers.engines.replay.recordings import Recordings
+from helpers.engines.shared.engine import Call
+from helpers.engines.practice import PracticeEngine
+from helpers.engines.shared.recordings import Recordings
 
 for turn in range(int(sys.argv[2])):
     reply = {"writer": os.getpid(), "turn": turn, "text": "가" * int(sys.argv[3])}

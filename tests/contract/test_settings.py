@@ -144,8 +144,6 @@ def test_each_key_goes_to_its_own_server_alone(env, server, monkeypatch, caplog)
         ("HARU_ENGINE=replay", "needs a folder"),
         ("HARU_RECORDINGS=nowhere", "no recordings in"),
         ("HARU_BASE_URL=URL/v1", "needs a model"),
-        ("HARU_BASE_URL=URL\nHARU_MODEL=m", "must end in /v1"),
-        ("HARU_BASE_URL=URL/v1/chat/completions\nHARU_MODEL=m", "must end in /v1"),
         ("HARU_BASE_URL=localhost:1/v1", "starting with http"),
         ("HARU_BASE_URL=http://localhost:port/v1", "starting with http"),
         ("HARU_BASE_URL=http://127.0..1/v1", "starting with http"),

@@ -25,7 +25,7 @@ def test_they_import_at_most_fourteen_names_beyond_the_books():
     code = "\n".join(text for n in CHAPTER for cell in cells_of(n) for text in cell.versions.values())
     imports = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.ImportFrom)]
     names = {alias.name for node in imports if node.module == "helpers" for alias in node.names}
-    assert len(names - THE_BOOKS) <= 14
+    assert len(names - THE_BOOKS - {"quiz"}) <= 14  # the quiz comes after the chapter
 
 
 def test_they_fit_ninety_minutes():
@@ -55,7 +55,9 @@ def test_the_first_cell_gives_a_short_plan_and_a_reply_that_answers_both_questio
 
 
 def test_the_last_cell_runs_alone_and_holds_nothing_that_was_not_shown_before():
-    whole, names = cells_of("05")[-1].versions["code"], {"__name__": "__main__"}
+    *_, whole, quiz = (cell.versions["code"] for cell in cells_of("05"))
+    assert quiz.endswith("quiz()")
+    names = {"__name__": "__main__"}
     run_cell(whole, names)
     assert all("8b" in exchange.source for exchange in names["llm"].exchanges)
     assert "검정 270 재고는 3개" in helpers.write_reply(names["question"], names["steps"])

@@ -50,12 +50,19 @@ def test_unlabelled_inquiries_are_shown_how():
 
 
 def test_a_variant_brings_its_own_model(server):
-    cold, warm = server.gemini(planner(""), temperature=0), server.gemini(temperature=1)
+    cold = server.gemini(planner(""), model="gemini-2.5-flash", temperature=0)
+    warm = server.gemini(model="gemini-2.5-flash", temperature=1)
     connect("practice")
     result = compare({"cold": Variant(Plan, llm=cold), "warm": Variant(Plan, llm=warm)}, LABELLED[:6])
     assert (cold.usage.requests, warm.usage.requests) == (6, 6) and not result.contrasts[0].control
     make_plan("q", schema=Variant(Plan, llm=warm))
     assert warm.usage.requests == 7
+
+
+def test_two_temperatures_of_a_model_that_ignores_them_are_a_control(server):
+    cold, warm = server.gemini(planner(""), temperature=0), server.gemini(temperature=1)
+    result = compare({"cold": Variant(Plan, llm=cold), "warm": Variant(Plan, llm=warm)}, LABELLED[:6])
+    assert result.contrasts[0].control
 
 
 def test_the_report_is_one_file_in_which_text_stays_text(server, tmp_path):

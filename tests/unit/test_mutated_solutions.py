@@ -20,8 +20,8 @@ HARMLESS = {
     "11a": ["-1"],
     "08a": ["strict=True"],
     "08b": ["max(1, len(tasks))"],
-    "14c": ["encoding="],
-    "14d": ["encoding=", "'search'", "'loan'", "-f'CASES", "file.write_text"],
+    "14c": ["-encoding="],
+    "14d": ["-encoding=", "-'search'", "-'loan'"],  # a label, where another case has that type too
 }
 
 
@@ -44,17 +44,22 @@ def mutants(code):
 
 
 @pytest.mark.parametrize("number", [path.name[:2] for path in lessons()])
-def test_no_wrong_mutant_passes(number, monkeypatch):
+def test_no_wrong_mutant_passes(number, monkeypatch, tmp_path):
     monkeypatch.setattr(kit, "SECONDS", 3)
     names, passed = {"__name__": "__main__"}, []
     cells = cells_of(number, experiments=False)
     last = max(at for at, cell in enumerate(cells) if "solution" in cell.versions)
     for cell in cells[: last + 1]:
         for label, code in mutants(cell.versions.get("solution", "")):
+            # Lesson 14's solutions edit files, so each mutant starts from the same ones.
+            files = {path: path.read_bytes() for path in tmp_path.rglob("*.py")}
             try:
                 verdict = run_cell(code, dict(names))
             except Exception:  # the cell itself fails, before any check
                 continue
+            finally:
+                for path in tmp_path.rglob("*.py"):
+                    path.write_bytes(files[path]) if path in files else path.unlink()
             if verdict and not any(text in label for text in HARMLESS.get(cell.id[3:], ())):
                 passed.append(f"{cell.id} {label}")
         if "raises" not in cell.flags:

@@ -54,7 +54,7 @@ def test_printed_text_stays_text(checkout):
     cell = {"cell_type": "code", "source": "1", "outputs": [printed]}
     (checkout / LESSON).write_text(json.dumps({"cells": [cell]}), encoding="utf-8")
     last = outputs.as_markdown(LESSON, str).splitlines()[-1]
-    assert last == '<div class="output"><pre>&lt;img src=x&gt;&#10;&#10;```</pre></div>'
+    assert last == '<div class="output" data-search-exclude><pre>&lt;img src=x&gt;&#10;&#10;```</pre></div>'
 
 
 def test_a_link_to_a_private_file_is_not_published_and_code_is_not_a_link(tmp_path):

@@ -10,7 +10,7 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ...base.errors import InputError
@@ -208,6 +208,7 @@ def _rows_in(line: str, fair: set[str]) -> set[str]:
     return rows | ({best} if shares[best] >= 0.7 and not rows else set())
 
 
+@lru_cache(maxsize=20_000)  # the same lines come up in many replies
 def _share(passage: str, line: str) -> float:
     triples = {passage[at : at + 3] for at in range(len(passage) - 2)}
     return sum(triple in line for triple in triples) / len(triples)
