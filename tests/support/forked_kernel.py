@@ -29,7 +29,7 @@ class _Process:
 
     stdin = stdout = stderr = None
 
-    def __init__(self, command, env, cwd, **_):
+    def __init__(self, command, env, cwd=".", **_):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(LIBRARIES)
         self.process = context.Process(target=_kernel, args=(command[command.index("-f") :], dict(env), cwd))
