@@ -93,7 +93,8 @@ def run_alone(desk: ModuleType, customer: str, llm: LLM | None = None) -> Card:
         raise InputError(say("ex14.not_a_desk"))
     if IN_BROWSER:
         return Card(say("ex14.not_run"), [Text(say("ex14.in_browser"))], tone="warn")
-    server = llm.answering if isinstance(llm.answering, RemoteEngine) else None
+    # `haru record` could not keep the new process's replies, so it must not pay for them.
+    server = llm.answering if isinstance(llm.answering, RemoteEngine) and not llm.transport.resume else None
     settings = dict.fromkeys([*KEYS, "DESK_URL", "DESK_API_KEY"], "") | {"DESK_MODEL": llm.model}
     if server and server.name == "gemini":
         settings |= {"GEMINI_API_KEY": server.key, "GOOGLE_GEMINI_BASE_URL": server.base_url}

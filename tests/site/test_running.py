@@ -44,6 +44,11 @@ def words(cell):
     return re.sub(r"\d+\.\d\d( s|초)", "", "".join(map("".join, texts)))
 
 
+def complaints(cell):
+    wrong = [o for o in cell["outputs"] if o["output_type"] == "error" or o.get("name") == "stderr"]
+    return ["".join(output.get("text") or output["evalue"]) for output in wrong]
+
+
 def run_whole(learner, name):
     """Every cell shows what it does on a computer."""
     saved = json.loads((NOTEBOOKS / name).read_bytes())["cells"]
@@ -53,7 +58,7 @@ def run_whole(learner, name):
     for cell in (cell for cell in saved if cell["cell_type"] == "code"):
         ran = now[cell["id"]]
         assert ran["execution_count"], (name, cell["id"])
-        assert [o for o in ran["outputs"] if o["output_type"] == "error" or o.get("name") == "stderr"] == []
+        assert complaints(ran) == complaints(cell), (name, cell["id"])
         pictured = any("image/png" in output.get("data", {}) for output in cell["outputs"])
         if pictured or cell["id"] == "alone":  # a browser cannot start a process, and says so
             assert words(ran), (name, cell["id"])

@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import sys
 import time
+from contextlib import suppress
 from unittest.mock import patch
 
 LIBRARIES = ["ipykernel.kernelapp", "google.genai", "httpx2", "ipywidgets", "matplotlib.figure", "pandas"]
@@ -47,7 +48,8 @@ class _Process:
         return self.process.exitcode
 
     def send_signal(self, number):
-        os.kill(self.pid, number)
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, number)
 
 
 def start_forked(start, **options):

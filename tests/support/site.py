@@ -93,7 +93,7 @@ class Visit(Lab):
         """Run one cell, after typing `code` over it, and return what it shows."""
         self.type(cell, code)
         self.command("notebook:run-cell")
-        return self.editor(cell).locator(".jp-OutputArea").inner_text()
+        return self.editor(cell).locator(".jp-Cell-outputArea").inner_text()
 
 
 @contextmanager
