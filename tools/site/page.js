@@ -109,6 +109,10 @@ async function offerNewLesson(context) {
   notice("changed", say("changed"), { take });
 }
 
+// The file list would fill a phone, and JupyterLite opens it after the notebook. Keep it shut until the next touch.
+let hideFileList = false;
+addEventListener("pointerdown", () => (hideFileList = false), true);
+
 const seen = new WeakSet();
 let last;
 
@@ -116,7 +120,7 @@ function onFront(context) {
   // A reload returns to it. JupyterLite's own way, a saved workspace, is turned off: it reopens every earlier
   // lesson, and each would start a Python of its own.
   history.replaceState(history.state, "", `?${new URLSearchParams({ path: context.path })}`);
-  if (innerWidth < 700) window.jupyterapp.shell.collapseLeft(); // the file list would fill a phone
+  hideFileList = innerWidth < 700;
   if (context.path.endsWith(".ipynb")) offerNewLesson(context).catch(console.warn);
   if (seen.has(context)) return;
   seen.add(context);
@@ -135,5 +139,6 @@ setInterval(() => {
   showWait();
   const context = front();
   if (context && (context !== last || new URLSearchParams(location.search).get("path") !== context.path)) onFront(context);
+  if (hideFileList) window.jupyterapp.shell.collapseLeft();
   last = context;
 }, 200);
