@@ -78,6 +78,9 @@ def test_a_learner_takes_the_chapter_from_one_link(site):
         print(f"First plan: {time.monotonic() - started:.1f} s, {learner.files.sent / 1e6:.1f} MB")
         assert learner.files.sent < 40e6
         run_whole(learner, "00_setup.ipynb")
+        # The Python that was started early is the notebook's own, and it sees the files.
+        assert page.evaluate("[...window.jupyterapp.serviceManager.sessions.running()].length") == 1
+        assert "01_free_text_plan.ipynb" in learner.run("ex-00b", "import os; os.listdir()")
 
         for name in sorted(path.name for path in NOTEBOOKS.glob("0[1-5]_*.ipynb")):
             learner.follow(f"{name[:2]} · ", name)

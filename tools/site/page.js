@@ -132,6 +132,18 @@ function onFront(context) {
   context.save = () => (saving = saving.then(save, save));
 }
 
+// JupyterLite starts Python after it has drawn the notebook. Started here, Python loads meanwhile on another core,
+// and the notebook finds the session by its path. Without the service worker, a kernel would not see the files.
+const starting = setInterval(async () => {
+  const services = window.jupyterapp?.serviceManager;
+  if (!services?.kernelspecs.specs?.kernelspecs.python) return;
+  clearInterval(starting);
+  await navigator.serviceWorker?.ready;
+  const path = new URLSearchParams(location.search).get("path");
+  if (path?.endsWith(".ipynb") && !front())
+    services.sessions.startNew({ path, name: path.split("/").pop(), type: "notebook", kernel: { name: "python" } });
+}, 20);
+
 document.body.append(keyButton, notices);
 channel.postMessage({ askKey: true });
 setInterval(() => {
