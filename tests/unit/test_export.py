@@ -1,4 +1,5 @@
 import csv
+import errno
 import json
 
 import numpy as np
@@ -45,3 +46,16 @@ def test_a_failed_export_says_why_and_leaves_nothing(tmp_path):
     with pytest.raises(CourseError, match=".csv, .xlsx, .jsonl or .html"):
         write_rows(ROWS, tmp_path / "a.pdf")
     assert [path.name for path in tmp_path.iterdir()] == ["taken.csv"]
+
+
+def test_a_full_disk_is_named_and_the_old_workbook_is_kept(tmp_path, monkeypatch):
+    path = write_rows(ROWS, tmp_path / "a.xlsx")
+    before = path.read_bytes()
+
+    def no_room(*args, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("openpyxl.worksheet._writer.create_temporary_file", no_room)
+    with pytest.raises(CourseError, match="No space left on device.*free some space"):
+        write_rows(ROWS[:1], path)
+    assert path.read_bytes() == before
