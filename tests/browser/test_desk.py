@@ -69,3 +69,15 @@ def test_a_double_click_changes_an_address_once(tmp_path):
         for outcome in ("changed", "already_done"):
             page.get_by_role("button", name="확인").click()
             page.locator(".widget-label", has_text=outcome).wait_for()
+
+
+def test_a_declined_change_cannot_be_confirmed(tmp_path):
+    from playwright.sync_api import expect
+
+    shutil.copy(NOTEBOOKS / "13_tasks_that_act.ipynb", tmp_path)
+    with jupyterlab(tmp_path) as lab:
+        page = lab.open("13_tasks_that_act.ipynb")
+        lab.run_all()
+        page.get_by_role("button", name="거절").click()
+        page.locator(".widget-label", has_text="declined").wait_for()
+        expect(page.get_by_role("button", name="확인")).to_be_disabled()
