@@ -57,10 +57,8 @@ def pooled(lines):
 def test_each_wrong_choice_says_why_and_links_to_a_cell_that_exists():
     assert "".join(question.right for question in QUESTIONS) == RIGHT
     for question in QUESTIONS:
-        with_clear_errors = {
-            choice for choice in "abc" if f"q{question.number}{choice}_why" in catalogue("quiz")
-        }
-        assert with_clear_errors == set("abc") - {question.right}
+        explained = {choice for choice in "abc" if f"q{question.number}{choice}_why" in catalogue("quiz")}
+        assert explained == set("abc") - {question.right}
         assert question.cell in [cell.id for cell in read(lessons([question.lesson])[0])]
     shown = str(quiz("CABCAB aacb"))
     assert "9 of 10" in shown and "raises nothing" in shown and "03_planner_call.ipynb#cell-id=" in shown
