@@ -24,7 +24,7 @@ def test_the_desk_answers_what_is_typed(edition, button, reply, tmp_path):
         page = lab.open(f"{edition}/{LESSON}".lstrip("/"))
         assert page.locator(".haru-card").count() > 5  # the saved outputs show before anything is run
         lab.run_all()
-        desk = page.locator(".jp-OutputArea-output > .widget-vbox")
+        desk = page.locator(".jp-OutputArea-output > .widget-vbox:not(.haru-quiz)")
 
         def ask(question, expected):
             desk.locator("textarea").fill(question)

@@ -94,7 +94,9 @@ def inquiry_of(name):
 
 
 def attend(folder, url, quota):
-    cells = [cell.source for cell in nbformat.read(LESSON, as_version=4).cells if cell.cell_type == "code"]
+    cells = {c.id: c.source for c in nbformat.read(LESSON, as_version=4).cells if c.cell_type == "code"}
+    # This cell connects again, so the first connection's count is kept for the total.
+    cells["whole"] = "first, earlier = llm, steps\n" + cells["whole"]
     settings = offline_settings(folder / "home") | {
         "GEMINI_API_KEY": folder.name,
         "GOOGLE_GEMINI_BASE_URL": url,
@@ -103,13 +105,7 @@ def attend(folder, url, quota):
     try:
         folder.mkdir()
         with kernel(folder, settings) as client:
-            # The last cell connects again, so the first connection's count is kept for the total.
-            for code in [
-                *cells[:-1],
-                "first, earlier = llm, steps",
-                cells[-1],
-                AFTERWARDS.format(inquiry=inquiry_of(folder.name)),
-            ]:
+            for code in [*cells.values(), AFTERWARDS.format(inquiry=inquiry_of(folder.name))]:
                 reply = client.execute_interactive(code, timeout=PATIENCE, output_hook=lambda _: None)
                 assert reply["content"]["status"] == "ok", (folder.name, code, reply["content"].get("evalue"))
     except BaseException:
