@@ -141,7 +141,11 @@ const starting = setInterval(async () => {
   await navigator.serviceWorker?.ready;
   const path = new URLSearchParams(location.search).get("path");
   if (path?.endsWith(".ipynb") && !front())
-    services.sessions.startNew({ path, name: path.split("/").pop(), type: "notebook", kernel: { name: "python" } });
+    services.sessions.startNew(
+      { path, name: path.split("/").pop(), type: "notebook", kernel: { name: "python" } },
+      // Only one connection to a kernel gets the widgets' messages, and it must be the notebook's.
+      { kernelConnectionOptions: { handleComms: false } },
+    );
 }, 20);
 
 document.body.append(keyButton, notices);
