@@ -68,14 +68,12 @@ def run_whole(learner, name):
 
 def test_a_learner_takes_the_chapter_from_one_link(site):
     with visit(site) as learner:
-        started = time.monotonic()
         learner.page.goto(f"{learner.url}/lessons/00_setup.html")
         with learner.page.expect_popup() as opened:
             learner.page.get_by_role("link", name="Run in the browser").click()
         learner.page = page = opened.value
         learner.ready("00_setup.ipynb")
         assert "From a recording of granite" in learner.run("first")
-        print(f"First plan: {time.monotonic() - started:.1f} s, {learner.files.sent / 1e6:.1f} MB")
         assert learner.files.sent < 40e6
         run_whole(learner, "00_setup.ipynb")
         # The Python that was started early is the notebook's own, and it sees the files.

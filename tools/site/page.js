@@ -2,10 +2,11 @@
 // The build puts WORDS before this. The site's other tabs, and every kernel (course.js), are on the channel.
 const channel = new BroadcastChannel(`haru ${new URL("..", location.href).pathname}`);
 const front = () => window.jupyterapp?.shell.currentWidget?.context;
+const addressedPath = () => new URLSearchParams(location.search).get("path");
 const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
 
 function say(name, values = {}) {
-  const korean = /(^|\/)ko\/|\.ko\.md$/.test(new URLSearchParams(location.search).get("path"));
+  const korean = /(^|\/)ko\/|\.ko\.md$/.test(addressedPath());
   return WORDS[name][korean ? "ko" : "en"].replace(/{(\w+)}/g, (_, field) => values[field]);
 }
 
@@ -139,7 +140,7 @@ const starting = setInterval(async () => {
   if (!services?.kernelspecs.specs?.kernelspecs.python) return;
   clearInterval(starting);
   await navigator.serviceWorker?.ready;
-  const path = new URLSearchParams(location.search).get("path");
+  const path = addressedPath();
   if (path?.endsWith(".ipynb") && !front())
     services.sessions.startNew(
       { path, name: path.split("/").pop(), type: "notebook", kernel: { name: "python" } },
@@ -154,7 +155,7 @@ setInterval(() => {
   keyButton.textContent = say(key ? "key_set" : "key");
   showWait();
   const context = front();
-  if (context && (context !== last || new URLSearchParams(location.search).get("path") !== context.path)) onFront(context);
+  if (context && (context !== last || addressedPath() !== context.path)) onFront(context);
   if (hideFileList) window.jupyterapp.shell.collapseLeft();
   last = context;
 }, 200);
