@@ -17,10 +17,16 @@ from google import genai
 from pydantic import BaseModel, Field, create_model
 
 
+class Step(NamedTuple):
+    task: "Task"
+    summary: str
+    ok: bool
+
+
 class Context(NamedTuple):
     question: str
     customer: str  # from the login, and never from a model
-    previous: list[str]  # what the earlier tasks found
+    previous: list[Step]  # what the earlier tasks found
 
 
 # ---- Your desk begins here: types, prompt, data and workers.
@@ -79,8 +85,11 @@ class Plan(BaseModel):
     tasks: list[Task] = Field(max_length=4, description="One task for each need. Empty if nothing is needed.")
 
 
+PROMPT = "{question}"  # the message to the Planner
+
+
 def plan_for(question: str) -> Plan:
-    return ask(Plan, SYSTEM, question)
+    return ask(Plan, SYSTEM, PROMPT.replace("{question}", question))
 
 
 def choose(what: str, choices: list[str], task: Task, ctx: Context) -> str:
@@ -91,17 +100,23 @@ def choose(what: str, choices: list[str], task: Task, ctx: Context) -> str:
 
 
 def answer(question: str, customer: str) -> str:
-    lines: list[str] = []
+    steps: list[Step] = []
     for task in plan_for(question).tasks:
         try:
-            lines.append(WORKERS[task.task_type](task, Context(question, customer, lines[:])))
+            summary = WORKERS[task.task_type](task, Context(question, customer, steps[:]))
+            steps.append(Step(task, summary, ok=True))
         except Exception as error:  # the other tasks still count
             print(f"{task.task_type}: {error!r}", file=sys.stderr)
-            lines.append(f"확인하지 못했습니다 (failed): {task.task_type}")
+            steps.append(Step(task, repr(error), ok=False))
+    return reply(question, steps)
+
+
+def reply(question: str, steps: list[Step]) -> str:
+    lines = [s.summary if s.ok else f"확인하지 못했습니다 (failed): {s.task.task_type}" for s in steps]
     return "\n".join(dict.fromkeys(lines)) or "무엇을 도와드릴까요? (How can we help?)"
 
 
-URL, MODEL = os.environ.get("DESK_URL"), os.environ.get("DESK_MODEL") or "gemini-3.5-flash-lite"
+SETTINGS = os.environ
 OPTIONS: dict[str, Any] = {"temperature": 0, "max_tokens": 500, "reasoning_effort": "none"}
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -112,7 +127,7 @@ class ServerError(Exception):
 
 def ask(schema: type[Schema], system: str, message: str) -> Schema:
     try:
-        text = (ask_openai if URL else ask_gemini)(schema, system, message)
+        text = (ask_local if SETTINGS.get("DESK_URL") else ask_gemini)(message, schema, system)
     except Exception as error:
         reason = f"{type(error).__name__}: {error}"
         for name in ("GEMINI_API_KEY", "GOOGLE_API_KEY", "DESK_API_KEY"):  # a server may quote the key
@@ -127,39 +142,48 @@ def gemini() -> genai.Client:
     return genai.Client(http_options={"api_version": "v1beta", "timeout": 60_000, "retry_options": retries})
 
 
-def ask_gemini(schema: type[BaseModel], system: str, message: str) -> str:
+def ask_gemini(prompt: str, schema: type[BaseModel] = Plan, system: str = "") -> str:
     config: Any = {"response_mime_type": "application/json", "response_schema": schema}
-    config["system_instruction"] = system
-    return gemini().models.generate_content(model=MODEL, contents=message, config=config).text or ""
+    config["system_instruction"] = system or SYSTEM
+    model = SETTINGS.get("DESK_MODEL") or "gemini-3.5-flash-lite"
+    return gemini().models.generate_content(model=model, contents=prompt, config=config).text or ""
 
 
-def ask_openai(schema: type[BaseModel], system: str, message: str) -> str:
+def ask_local(prompt: str, schema: type[BaseModel] = Plan, system: str = "") -> str:
+    """Ask any OpenAI-style server, on this machine or elsewhere."""
     import openai
 
     strict = openai.pydantic_function_tool(schema)["function"]["parameters"]
     # A local server enforces the schema but does not show it to the model, so the prompt has to.
-    system += f"\n\nReply with JSON that follows this JSON Schema:\n{json.dumps(strict, ensure_ascii=False)}"
+    shown = json.dumps(strict, ensure_ascii=False)
+    system = f"{system or SYSTEM}\n\nReply with JSON that follows this JSON Schema:\n{shown}"
     key = os.environ.get("DESK_API_KEY") or "none"  # never OPENAI_API_KEY, which is not for this server
-    chat = openai.OpenAI(base_url=URL, api_key=key, timeout=300).chat.completions
-    messages: Any = [{"role": "system", "content": system}, {"role": "user", "content": message}]
+    chat = openai.OpenAI(base_url=SETTINGS["DESK_URL"], api_key=key, timeout=300).chat.completions
+    messages: Any = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
     shape: Any = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": strict}}
     while True:
         try:
-            reply = chat.create(model=MODEL, messages=messages, response_format=shape, **OPTIONS)
+            got = chat.create(
+                model=SETTINGS["DESK_MODEL"], messages=messages, response_format=shape, **OPTIONS
+            )
             break
         except openai.BadRequestError as error:  # servers differ: drop the option that this one names
             if not [OPTIONS.pop(name) for name in [*OPTIONS] if name.split("_")[0] in str(error)]:
                 raise
-    if not reply.choices:
-        raise ValueError(f"No reply from the model: {reply.to_json(indent=None)}")
-    text: Any = reply.choices[0].message.content or ""
+    if not got.choices:
+        raise ValueError(f"No reply from the model: {got.to_json(indent=None)}")
+    text: Any = got.choices[0].message.content or ""
     return text if isinstance(text, str) else "".join(part.get("text", "") for part in text)
 
 
-if __name__ == "__main__":
+def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(f'Usage: python {sys.argv[0]} ID "message"')
     try:
         print(answer(sys.argv[2], sys.argv[1]))
     except (ServerError, ValueError) as error:
         sys.exit(f"No plan, so nothing was done. {error}")
+
+
+if __name__ == "__main__":
+    main()

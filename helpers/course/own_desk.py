@@ -62,7 +62,7 @@ def open_desk(folder: str | Path = "my_desk", llm: LLM | None = None) -> tuple[M
         if not (place / name).exists():
             write_file(place / name, (COURSE / "examples" / name).read_bytes())
     llm, desk = current(llm), _import(place / FILES[0])
-    vars(desk).update(URL=None, MODEL=llm.model, gemini=lambda: llm.client)
+    vars(desk).update(SETTINGS={"DESK_MODEL": llm.model}, gemini=lambda: llm.client)
     if hasattr(desk, "ServerError"):  # so that a notebook shows a quota or a bad key in one line
         desk.ServerError._render_traceback_ = CourseError._render_traceback_
     return desk, _import(place / FILES[1])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -52,7 +53,7 @@ def direct(server, monkeypatch):
     monkeypatch.setenv("DESK_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-server")
     desk, tests = open_desk()
-    desk.URL = f"{server.url}/v1"
+    desk.SETTINGS["DESK_URL"] = f"{server.url}/v1"
     return desk, tests
 
 
@@ -71,6 +72,25 @@ def test_as_a_script_it_survives_a_worker_and_explains_a_refusal_without_the_key
     server.replies = [gemini_error(400, "INVALID_ARGUMENT", f"API key not valid: {KEY}")]
     refused = run("E042", "VPN?", **gemini)
     assert refused.returncode == 1 and "API key not valid" in refused.stderr and KEY not in refused.stderr
+
+
+@pytest.mark.parametrize("ask", ["ask_gemini", "ask_local"])
+def test_a_program_written_against_the_file_of_37a691e_still_runs(server, monkeypatch, capsys, ask):
+    desk = runpy.run_path(str(COURSE / "examples" / "own_desk.py"))["main"].__globals__
+    address = {"ask_gemini": "GOOGLE_GEMINI_BASE_URL", "ask_local": "DESK_URL"}[ask]
+    for name, value in {address: server.url, "GEMINI_API_KEY": KEY, "DESK_MODEL": "mine"}.items():
+        monkeypatch.setenv(name, value)  # after the import
+    server.replies = [model("account", "device")]
+    assert json.loads(desk[ask](prompt="Locked out")) == plan("account", "device")
+    assert "IT help desk" in str(server.requests[0].body)
+
+    desk["PROMPT"] = "Mail: {question}"
+    desk["WORKERS"]["device"] = lambda task, ctx: desk["reply"](ctx.question, ctx.previous).upper()
+    monkeypatch.setattr(sys, "argv", ["own_desk.py", "E042", "Locked out"])
+    desk["main"]()
+    printed = capsys.readouterr().out
+    assert "(locked)" in printed and "(LOCKED)" in printed
+    assert "Mail: Locked out" in str(server.requests[1].body)
 
 
 def test_another_server_is_shown_the_schema_and_sent_its_own_key_alone(direct, server):
