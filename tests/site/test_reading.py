@@ -113,6 +113,7 @@ def test_the_front_page_is_one_screen_and_the_slides_fit_print_and_work_from_a_f
             page.locator("article .md-button").count() == 1 and "270" in page.locator(".front").inner_text()
         )
 
+        page = page.context.new_page()  # the front page may still be loading its search
         deck, loaded = (site / home / "slides" / "180.html").as_uri(), []
         page.on("request", lambda request: loaded.append(request.url))
         page.goto(deck)
