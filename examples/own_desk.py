@@ -116,7 +116,7 @@ def reply(question: str, steps: list[Step]) -> str:
     return "\n".join(dict.fromkeys(lines)) or "무엇을 도와드릴까요? (How can we help?)"
 
 
-SETTINGS = os.environ
+SETTINGS = os.environ  # the notebook replaces this, to send the requests to its own engine
 OPTIONS: dict[str, Any] = {"temperature": 0, "max_tokens": 500, "reasoning_effort": "none"}
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -136,6 +136,10 @@ def ask(schema: type[Schema], system: str, message: str) -> Schema:
     return schema.model_validate_json(text)
 
 
+def model_name() -> str:
+    return SETTINGS.get("DESK_MODEL") or "gemini-3.5-flash-lite"
+
+
 @cache
 def gemini() -> genai.Client:
     retries: Any = {"attempts": 4, "initial_delay": 10, "http_status_codes": [429, 503]}
@@ -145,8 +149,7 @@ def gemini() -> genai.Client:
 def ask_gemini(prompt: str, schema: type[BaseModel] = Plan, system: str = "") -> str:
     config: Any = {"response_mime_type": "application/json", "response_schema": schema}
     config["system_instruction"] = system or SYSTEM
-    model = SETTINGS.get("DESK_MODEL") or "gemini-3.5-flash-lite"
-    return gemini().models.generate_content(model=model, contents=prompt, config=config).text or ""
+    return gemini().models.generate_content(model=model_name(), contents=prompt, config=config).text or ""
 
 
 def ask_local(prompt: str, schema: type[BaseModel] = Plan, system: str = "") -> str:
@@ -163,9 +166,7 @@ def ask_local(prompt: str, schema: type[BaseModel] = Plan, system: str = "") -> 
     shape: Any = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": strict}}
     while True:
         try:
-            got = chat.create(
-                model=SETTINGS["DESK_MODEL"], messages=messages, response_format=shape, **OPTIONS
-            )
+            got = chat.create(model=model_name(), messages=messages, response_format=shape, **OPTIONS)
             break
         except openai.BadRequestError as error:  # servers differ: drop the option that this one names
             if not [OPTIONS.pop(name) for name in [*OPTIONS] if name.split("_")[0] in str(error)]:

@@ -93,6 +93,12 @@ def test_a_program_written_against_the_file_of_37a691e_still_runs(server, monkey
     assert "Mail: Locked out" in str(server.requests[1].body)
 
 
+def test_a_server_that_holds_one_model_needs_no_model_name(direct, server):
+    del direct[0].SETTINGS["DESK_MODEL"]
+    server.replies = [model("account")]
+    assert "(locked)" in direct[0].answer("?", "E042")
+
+
 def test_another_server_is_shown_the_schema_and_sent_its_own_key_alone(direct, server):
     server.replies = [EVERY]
     assert direct[0].answer("VPN?", "E042").count("\n") == 3
