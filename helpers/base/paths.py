@@ -1,6 +1,7 @@
 """Where the course's files are, and how a learner's work is stored: one versioned SQLite file for each kind."""
 
 import errno
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -49,6 +50,9 @@ def write_atomically(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file():  # a private file stays private
+            draft.touch(0o600)
+            shutil.copymode(path, draft)
         draft.write_bytes(data)
         draft.replace(path)
     except OSError as error:
