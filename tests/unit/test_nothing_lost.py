@@ -34,3 +34,27 @@ def test_a_private_file_stays_private(tmp_path, name):
     finally:
         os.umask(before)
     assert {stat.S_IMODE(path.stat().st_mode) for path in folder.iterdir()} == {0o600}
+
+
+LABELLED = "text,category,checked by\nmy card is late.,tech,Ana\n"
+
+
+def test_the_file_that_was_loaded_is_never_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mail.csv").write_text(LABELLED, encoding="utf-8")
+    scored = report([row for row in load_inquiries("mail.csv")])
+    with pytest.raises(CourseError, match="another name"):
+        scored.export(tmp_path / "home" / ".." / "mail.csv")
+    assert (tmp_path / "mail.csv").read_text(encoding="utf-8") == LABELLED
+
+
+def test_an_export_replaces_an_earlier_one_and_keeps_any_other_file(tmp_path, capsys):
+    path = tmp_path / "out" / "trials.csv"
+    report().export(path)
+    report([("another one.", "tech")]).export(path)
+    assert [*path.parent.iterdir()] == [path] and "another one." in path.read_text(encoding="utf-8")
+    for name in ("trials-kept.csv", "trials-kept-2.csv"):
+        path.write_text(LABELLED + name, encoding="utf-8")
+        report().export(path)
+        assert path.with_name(name).read_text(encoding="utf-8") == LABELLED + name
+        assert name in capsys.readouterr().err

@@ -2,19 +2,25 @@
 
 import codecs
 import csv
+import hashlib
 import io
+import itertools
 import json
 import math
 import re
+import shutil
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...base.checks import value_of
 from ...base.errors import InputError
 from ...base.messages import say
-from ...base.paths import write_atomically
+from ...base.paths import home, write_atomically
 from .columns import FORMULA
+from .loading import was_loaded
 
 Rows = Sequence[Mapping[str, Any]]
 _LONGEST_CELL = 32_767
@@ -30,12 +36,40 @@ def write_rows(rows: Rows, path: str | Path) -> Path:
 
 
 def write_file(path: str | Path, data: bytes) -> Path:
+    """Replace an earlier export. Any other file of that name is kept beside it."""
     target = Path(path).expanduser()
     try:
-        write_atomically(target, data)
+        if target.is_file():
+            _keep_users_work(target.resolve())
+        write_atomically(target.resolve(), data)
     except OSError as error:
         raise InputError(say("files.cannot_write", path=target, detail=error.strerror)) from error
+    with suppress(OSError):  # without the mark, the next export keeps a copy that nobody needs
+        write_atomically(_mark(data), b"")
     return target
+
+
+def _mark(data: bytes) -> Path:
+    """An empty file whose presence says that an export had exactly these bytes."""
+    return home() / "exported" / hashlib.sha256(data).hexdigest()
+
+
+def _keep_users_work(path: Path) -> None:
+    data = path.read_bytes()
+    if not data or _mark(data).exists():
+        return
+    if was_loaded(path):
+        raise InputError(say("files.was_loaded", path=path))
+    kept = unused_name(path.with_stem(f"{path.stem}-kept"))
+    kept.touch(0o600)
+    shutil.copy2(path, kept)
+    print(say("files.kept", path=path, name=kept.name), file=sys.stderr)
+
+
+def unused_name(wanted: Path) -> Path:
+    """The second trials.xlsx is trials-2.xlsx."""
+    numbered = (wanted.with_stem(f"{wanted.stem}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([wanted], numbered) if not path.exists())
 
 
 def rows_as_bytes(rows: Rows, suffix: str) -> bytes:

@@ -34,6 +34,7 @@ from .inquiries import SHIPPED, TEST, Dropped, Inquiries, Inquiry, labelled
 
 File = str | PathLike[str]
 Label = Choice | Mapping[str, str | int]
+_loaded: set[Path] = set()  # so that no export replaces one
 
 
 def load_inquiries(
@@ -56,8 +57,14 @@ def load_inquiries(
         if (column, sheet, label) != (None, None, None):
             raise InputError(say("files.no_path"))
         return Inquiries(_shipped(), SHIPPED.name)
-    files = ((file.name, read_bytes(file)) for file in _files(path))
+    paths = [*_files(path)]
+    _loaded.update(file.resolve() for file in paths)
+    files = ((file.name, read_bytes(file)) for file in paths)
     return read_inquiries(files, column=column, sheet=sheet, label=label, missing=missing, encoding=encoding)
+
+
+def was_loaded(path: Path) -> bool:
+    return path.resolve() in _loaded
 
 
 def example_file(name: str) -> Path:

@@ -1,7 +1,6 @@
 """The lab's results: the verdict, the plans that changed or failed, the export, and the saved experiments."""
 
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -12,6 +11,7 @@ from ...base.messages import say
 from ...lab.descriptions.comparison import Comparison
 from ...lab.descriptions.results import ScoredResults
 from ...lab.descriptions.saved import Saved, saved_experiments
+from ...lab.files.export import unused_name
 from ..panel import error_card
 from .parts import button, row, set_visible
 
@@ -71,13 +71,9 @@ class Report:
 
 
 def _unused(name: str) -> Path:
-    """A button never overwrites a file: the second trials.xlsx is trials-2.xlsx."""
+    """A button never overwrites a file."""
     try:
-        wanted = path = Path(name or "trials.xlsx").expanduser().absolute()
-        numbers = count(2)
-        while path.exists():
-            path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
-        return path
+        return unused_name(Path(name or "trials.xlsx").expanduser().absolute())
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(say("files.cannot_write", path=name, detail=error)) from error
 
