@@ -1,10 +1,12 @@
 """An export loses nothing of the user's, and carries none of their customers' details."""
 
+import enum
 import json
 import os
 import re
 import stat
 import sys
+from contextlib import suppress
 from typing import Literal
 
 import pytest
@@ -58,3 +60,17 @@ def test_an_export_replaces_an_earlier_one_and_keeps_any_other_file(tmp_path, ca
         report().export(path)
         assert path.with_name(name).read_text(encoding="utf-8") == LABELLED + name
         assert name in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("place", ["property", "field", "member", "class"])
+def test_a_name_is_never_run_as_code(tmp_path, place):
+    run = f"a = open({str(tmp_path / 'mark')!r}, 'w')"
+    schemas = {
+        "property": lambda: {"properties": {f"{run}\n    b": {"type": "string"}}},
+        "field": lambda: create_model("Answer", **{f"{run}\n    b": (str, ...)}),
+        "member": lambda: create_model("Answer", a=(enum.Enum("Kind", {f"{run}\n    b": "b"}), ...)),
+        "class": lambda: create_model(f"A: pass\n{run}\nclass B", a=(str, ...)),
+    }
+    with suppress(CourseError):
+        exec(Variant(schemas[place]()).as_python(), {})
+    assert not (tmp_path / "mark").exists()

@@ -169,6 +169,13 @@ def _inlined(schema: dict[str, Any]) -> str:
     return json.dumps(walk(schema, ()))
 
 
+def _check_names(cls: Any) -> None:
+    """A name is written into the source as it is, so it must be a name and nothing more."""
+    names = [cls.__name__, *(cls.__members__ if is_enum(cls) else cls.model_fields)]
+    if not all(name.isidentifier() for name in names):
+        raise InputError(say("lab.no_source", schema=cls.__name__))
+
+
 class _Writer:
     def __init__(self) -> None:
         self.imports: set[str] = set()
@@ -180,6 +187,7 @@ class _Writer:
     def define(self, cls: Any) -> None:
         if cls in self._open:
             return
+        _check_names(cls)
         self._open.append(cls)
         if is_enum(cls):
             self.imports.add("import enum")
