@@ -74,3 +74,32 @@ def test_a_name_is_never_run_as_code(tmp_path, place):
     with suppress(CourseError):
         exec(Variant(schemas[place]()).as_python(), {})
     assert not (tmp_path / "mark").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "secret"),
+    [
+        ("Okon{a}{b} here. My invoice is wrong, call 010-2345-{n}.", r"Okon|2345"),
+        ("my invoice is wrong, says okon{a}{b}@example.org", "okon"),
+        ("{k}하늘인데요 청구서가 틀렸어요 {n}", r"하늘|6[78]\d\d"),
+    ],
+)
+def test_tune_shows_its_reflector_nothing_that_is_rare(server, line, secret):
+    names = [
+        {"a": chr(97 + n % 26), "b": chr(97 + n // 26), "k": chr(0xAC00 + n), "n": 6700 + n}
+        for n in range(60)
+    ]
+    read = []
+
+    def reply(request):
+        prompt = request.body["contents"][0]["parts"][0]["text"]
+        if "You are improving" not in prompt:
+            return gemini_reply({"topic": "billing" if "BETTER" in json.dumps(request.body) else "tech"})
+        read.append(prompt)
+        return gemini_reply({"description": "BETTER: bills."})
+
+    found = tune(
+        Ticket, [(line.format(**one), "billing") for one in names], server.gemini(reply), max_requests=120
+    )
+    assert found.held and all(re.search("invoice|청구서", prompt) for prompt in read)
+    assert not re.search(secret, " ".join(read))

@@ -1,7 +1,6 @@
 """`tune`'s search: the adapter for the gepa package, what the reflecting model is told, and what is kept of its answer."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +16,7 @@ from ...base.errors import EngineError, InputError
 from ...base.messages import say
 from ...engines import LLM
 from ...engines.shared.structured import ask
-from ..files.inquiries import Inquiry
+from ..files.inquiries import Inquiries, Inquiry
 from ..trials.runner import run_trials
 from ..trials.trial import Batch, Trial
 from ..variants.edits import Variant, reword
@@ -25,10 +24,9 @@ from ..variants.outline import list_slot, slots
 from ..variants.wire import request_body
 from .design import Design, Scored
 from .grading import Grader
+from .privacy import RareWords, without_quotes
 
-LONGEST = 400  # characters in one part: every request pays for them
 _EXAMPLES = 4  # of each kind of mistake
-_QUOTE = 27  # bytes in a row that count as a quotation: about six English words, or nine Hangul syllables
 _REFLECT = """A model reads a message and answers in JSON that follows a schema.
 You are improving {part}. It now reads: "{now}"
 
@@ -41,7 +39,8 @@ class Parts:
     """A schema's wording, in parts that change one at a time. "path" is a description, and "path=label" the
     line in it that defines one label."""
 
-    def __init__(self, seed: Variant, grader: Grader) -> None:
+    def __init__(self, seed: Variant, grader: Grader, hide: Callable[[str], str]) -> None:
+        self.hide = hide
         self.seed, self.grader, every = seed, grader, {slot.path: slot for slot in slots(seed.schema)}
         paths = [*grader.fields.values(), *[grader.label] * (grader.label in every)]
         with suppress(InputError):  # the list's own description says how many to give
@@ -74,19 +73,23 @@ class Parts:
         """For each part that bears on a wrong reply: the kind of mistake, and what happened."""
         if trial.score:
             return {}
-        grade, text = trial.grade, json.dumps(trial.inquiry.text[:400], ensure_ascii=False)
+        grade, text = trial.grade, json.dumps(self.hide(trial.inquiry.text)[:400], ensure_ascii=False)
         found: dict[str, tuple[str, str]] = {}
         needed = sorted(trial.inquiry.required or ())
-        story = f"{text} needs {needed}, and got {grade.got}."
+        story = f"{text} needs {self.hide(str(needed))}, and got {self.hide(str(grade.got))}."
         for kind, labels in (("It was missed", grade.missed), ("It was given wrongly", grade.extra)):
             found |= {f"{self.grader.label}={label}": (kind, story) for label in labels}
         for name, (expected, got, right) in grade.fields.items():
             if not right:
                 found[self.grader.fields[name]] = (
                     "Wrong values",
-                    f"{text} needs {expected!r}, and got {got!r}.",
+                    f"{text} needs {self.hide(repr(expected))}, and got {self.hide(repr(got))}.",
                 )
-        story = story if grade.missed or grade.extra else f"{text} got {trial.result.outcome}"[:900]
+        story = (
+            story
+            if grade.missed or grade.extra
+            else f"{text} got {self.hide(str(trial.result.outcome))}"[:900]
+        )
         if grade.missed or grade.extra or not found:
             whole = [
                 part for part in self.start if "=" not in part and part not in self.grader.fields.values()
@@ -103,7 +106,7 @@ class Parts:
                 cases.setdefault(mistake[0], []).append(mistake[1])
             elif label in (trial.inquiry.required or ()):
                 cases.setdefault("It was given rightly", []).append(
-                    json.dumps(trial.inquiry.text[:400], ensure_ascii=False)
+                    json.dumps(self.hide(trial.inquiry.text)[:400], ensure_ascii=False)
                 )
         shown = "\n".join(f"{kind}:\n- " + "\n- ".join(some[:_EXAMPLES]) for kind, some in cases.items())
         if label:
@@ -124,38 +127,6 @@ class Parts:
         return _REFLECT.format(part=what, now=now, cases=shown, job=job, words=25 if label else 50)
 
 
-class QuoteFilter:
-    """Takes customers' text out of a proposal, a sentence at a time."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = [_letters(text) for text in texts]
-        # What looks like a number, an address or a name, and comes up in few inquiries.
-        personal = r"\S+@[\w.-]*\w|[A-Za-z]*\d[\d,.-]{2,}\d|(?<=[a-z,] )[A-Z][a-z]+|[가-힣]{3}(?=님|입니다|이고|인데)"
-        seen = Counter(word for text in texts for word in set(re.findall(personal, text)))
-        self._rare = [word for word, count in seen.items() if count <= 2]
-
-    def __call__(self, proposal: str) -> str:
-        kept = ""
-        for sentence in re.split(r"(?<=[.!?。])(?<!e\.g\.)\s+", " ".join(proposal.replace("`", "").split())):
-            if len(kept) + len(sentence) < LONGEST and not self._quotes(sentence):
-                kept = f"{kept} {sentence}".strip()
-        return kept
-
-    def _quotes(self, sentence: str) -> bool:
-        said = _letters(sentence)
-        runs = [said[at : at + _QUOTE] for at in range(len(said) - _QUOTE + 1)]
-        copied = any(
-            (len(text) >= 12 and text in said) or any(run in text for run in runs) for text in self._texts
-        )
-        return copied or any(
-            re.search(rf"(?<![A-Za-z]){re.escape(w)}(?![a-z])", sentence) for w in self._rare if w in sentence
-        )
-
-
-def _letters(text: str) -> bytes:
-    return re.sub(r"[\W_]", "", text.casefold()).encode(errors="replace")
-
-
 MINIBATCH = 8
 PARTS_A_ROUND = 4
 _Proposal: Any = create_model("Proposal", description=(str, ...))
@@ -169,10 +140,10 @@ class Search:
 
     def __init__(self, design: Design, reflector: LLM, options: dict[str, Any]) -> None:
         self.design, self.reflector, self.options = design, reflector, options
-        self.parts, self.drop_quotes = (
-            Parts(design.variants["A"], design.graders["A"]),
-            QuoteFilter([*design.inquiries]),
-        )
+        rows = Inquiries(design.inquiries.values())
+        public = json.dumps(design.bodies["A"], ensure_ascii=False)
+        hide = RareWords((f"{row.text} {row.required} {row.expected}" for row in rows), public)
+        self.parts = Parts(design.variants["A"], design.graders["A"], str if rows.shipped else hide)
         self.spent = self.rounds = self.filtered = 0
         self._scored: dict[tuple[str, str], Scored] = {}
         self._read: dict[str, Scored] = {}  # the latest trial of each inquiry whose failures may be read
@@ -245,7 +216,7 @@ class Search:
         proposed = {}
         for part, result in zip(prompts, results, strict=True):
             said = " ".join(str(result.outcome).split()) if result.status == "ok" else ""
-            kept = self.drop_quotes(said)
+            kept = without_quotes(said, [*self.design.inquiries])
             proposed[part] = kept or candidate[part]
             self.filtered += len(kept) < len(said.replace("`", ""))
         return proposed
