@@ -39,7 +39,7 @@ def write_file(path: str | Path, data: bytes) -> Path:
     """Replace an earlier export. Any other file of that name is kept beside it."""
     target = Path(path).expanduser()
     try:
-        if target.is_file():
+        if target.resolve().is_file():
             _keep_users_work(target.resolve())
         write_atomically(target.resolve(), data)
     except OSError as error:
