@@ -70,7 +70,7 @@ def test_the_report_is_one_file_in_which_text_stays_text(server, tmp_path):
     result = compare(
         variants, [*LABELLED[:7], (HTML, ["재고확인"])], server.gemini(planner("")), measure="correct"
     )
-    page = result.export(tmp_path / "report.html").read_text(encoding="utf-8")
+    page = result.export(tmp_path / "report.html", texts=True).read_text(encoding="utf-8")
     assert "<script" not in page and "&lt;script" in page
     assert page.count('src="') == page.count('src="data:image/png') == 2
 

@@ -103,3 +103,21 @@ def test_tune_shows_its_reflector_nothing_that_is_rare(server, line, secret):
     )
     assert found.held and all(re.search("invoice|청구서", prompt) for prompt in read)
     assert not re.search(secret, " ".join(read))
+
+
+def test_the_page_holds_no_text_from_the_file_unless_asked(server, tmp_path):
+    def reply(request):
+        if "REFUSED" in str(request.body):
+            return gemini_error(400, "INVALID_ARGUMENT", "cannot take SECRET-4")
+        return gemini_reply({"topic": "SECRET-5"})
+
+    lines = "text,label,kind\nCall SECRET-1.,SECRET-2,SECRET-3\nREFUSED SECRET-6.,other,a\n"
+    (tmp_path / "mail.csv").write_text(lines, encoding="utf-8")
+    scored = evaluate(
+        create_model("Answer", topic=(str, ...)), load_inquiries(tmp_path / "mail.csv"), server.gemini(reply)
+    )
+    plain, whole = (
+        scored.export(tmp_path / "a.html", texts=texts).read_text("utf-8") for texts in (False, True)
+    )
+    assert "SECRET" not in plain and "texts=True" in plain and "0 of 1" in plain
+    assert all(f"SECRET-{n}" in whole for n in range(1, 7)) and "texts=True" not in whole

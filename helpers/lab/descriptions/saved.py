@@ -98,8 +98,8 @@ class Saved(Displayable):
             chosen[name] = min(fitting, key=lambda llm: llm.answering.address != saved["server"])
         return self._run(chosen, measure, **options)
 
-    def export(self, path: str | Path) -> Path:
-        written: Path = self.result().export(path)
+    def export(self, path: str | Path, *, texts: bool = False) -> Path:
+        written: Path = self.result().export(path, texts=texts)
         return written
 
     def _run(self, llms: dict[str, LLM], measure: Measure, **options: Any) -> Any:

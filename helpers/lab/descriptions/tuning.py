@@ -68,10 +68,10 @@ class Tuned(Displayable):
         """The best schema and its prompts, as source to paste."""
         return self.best.as_python()
 
-    def export(self, path: str | Path) -> Path:
+    def export(self, path: str | Path, *, texts: bool = False) -> Path:
         """A report to an .html file, the best schema to a .py file, or the confirmation's rows to any other."""
         if (suffix := Path(path).suffix.lower()) in (".html", ".htm"):
-            return self.confirmation.write_page(path, say("tune.title"), [Card("", self._blocks())])
+            return self.confirmation.write_page(path, say("tune.title"), [Card("", self._blocks())], texts)
         return (
             write_file(path, self.as_python().encode()) if suffix == ".py" else self.confirmation.export(path)
         )

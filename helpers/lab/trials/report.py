@@ -1,5 +1,6 @@
 """What every experiment's result has: rows, rates with their intervals, and an export."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -100,16 +101,26 @@ class Report(Displayable):
     def _rate_chart(self, rates: Mapping[str, Mapping[str, Rate]]) -> Chart:
         return draw(rates, self.source)
 
-    def export(self, path: str | Path) -> Path:
+    def export(self, path: str | Path, *, texts: bool = False) -> Path:
         """Write the rows to a .csv, .xlsx or .jsonl file, or a report that stands alone to an .html file."""
         if Path(path).suffix.lower() in (".html", ".htm"):
-            return self.write_page(path, self.card().title)
+            return self.write_page(path, self.card().title, texts=texts)
         return write_rows(self.rows, path)
 
-    def write_page(self, path: str | Path, title: str, first: Sequence[Block] = ()) -> Path:
+    def write_page(
+        self, path: str | Path, title: str, first: Sequence[Block] = (), texts: bool = False
+    ) -> Path:
         dates = [say("result.sampled", days=" – ".join(self._days))] if self._days else []
-        when = Text(" ".join([*dates, say("result.exported", today=date.today())]), "muted")
-        return write_file(path, page(title, [when, *first, *self._page()]).encode(errors="replace"))
+        holds = say("result.with_texts" if texts else "result.no_texts")
+        when = Text(" ".join([*dates, say("result.exported", today=date.today()), holds]), "muted")
+        blocks = self._page() if texts else self._figures()
+        return write_file(path, page(title, [when, *first, *blocks]).encode(errors="replace"))
+
+    def _figures(self) -> list[Block]:
+        bare = copy.copy(self)
+        bare.notes = [say("result.notes_left_out", count=len(self.notes))] if self.notes else []
+        vars(bare)["by_kind"] = {}
+        return [bare.card()]
 
     def _page(self) -> list[Block]:
         return [self.card(), self.rows.card()]
