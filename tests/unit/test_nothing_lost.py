@@ -80,7 +80,7 @@ def test_a_name_is_never_run_as_code(tmp_path, place):
     ("line", "secret"),
     [
         ("Okon{a}{b} here. My invoice is wrong, call 010-2345-{n}.", r"Okon|2345"),
-        ("my invoice is wrong, says okon{a}{b}@example.org", "okon"),
+        ("my invoice is wrong, says okon{a}{b}{n}@example.org", "okon"),
         ("{k}하늘인데요 청구서가 틀렸어요 {n}", r"하늘|6[78]\d\d"),
     ],
 )
