@@ -17,16 +17,10 @@ from google import genai
 from pydantic import BaseModel, Field, create_model
 
 
-class Step(NamedTuple):
-    task: "Task"
-    summary: str
-    ok: bool
-
-
 class Context(NamedTuple):
     question: str
     customer: str  # from the login, and never from a model
-    previous: list[Step]  # what the earlier tasks found
+    previous: list[str]  # what the earlier tasks found
 
 
 # ---- Your desk begins here: types, prompt, data and workers.
@@ -100,19 +94,13 @@ def choose(what: str, choices: list[str], task: Task, ctx: Context) -> str:
 
 
 def answer(question: str, customer: str) -> str:
-    steps: list[Step] = []
+    lines: list[str] = []
     for task in plan_for(question).tasks:
         try:
-            summary = WORKERS[task.task_type](task, Context(question, customer, steps[:]))
-            steps.append(Step(task, summary, ok=True))
+            lines.append(WORKERS[task.task_type](task, Context(question, customer, lines[:])))
         except Exception as error:  # the other tasks still count
             print(f"{task.task_type}: {error!r}", file=sys.stderr)
-            steps.append(Step(task, repr(error), ok=False))
-    return reply(question, steps)
-
-
-def reply(question: str, steps: list[Step]) -> str:
-    lines = [s.summary if s.ok else f"확인하지 못했습니다 (failed): {s.task.task_type}" for s in steps]
+            lines.append(f"확인하지 못했습니다 (failed): {task.task_type}")
     return "\n".join(dict.fromkeys(lines)) or "무엇을 도와드릴까요? (How can we help?)"
 
 
@@ -127,7 +115,7 @@ class ServerError(Exception):
 
 def ask(schema: type[Schema], system: str, message: str) -> Schema:
     try:
-        text = (ask_local if SETTINGS.get("DESK_URL") else ask_gemini)(message, schema, system)
+        text = (ask_openai if SETTINGS.get("DESK_URL") else ask_gemini)(schema, system, message)
     except Exception as error:
         reason = f"{type(error).__name__}: {error}"
         for name in ("GEMINI_API_KEY", "GOOGLE_API_KEY", "DESK_API_KEY"):  # a server may quote the key
@@ -146,23 +134,23 @@ def gemini() -> genai.Client:
     return genai.Client(http_options={"api_version": "v1beta", "timeout": 60_000, "retry_options": retries})
 
 
-def ask_gemini(prompt: str, schema: type[BaseModel] = Plan, system: str = "") -> str:
+def ask_gemini(schema: type[BaseModel], system: str, message: str) -> str:
     config: Any = {"response_mime_type": "application/json", "response_schema": schema}
-    config["system_instruction"] = system or SYSTEM
-    return gemini().models.generate_content(model=model_name(), contents=prompt, config=config).text or ""
+    config["system_instruction"] = system
+    return gemini().models.generate_content(model=model_name(), contents=message, config=config).text or ""
 
 
-def ask_local(prompt: str, schema: type[BaseModel] = Plan, system: str = "") -> str:
+def ask_openai(schema: type[BaseModel], system: str, message: str) -> str:
     """Ask any OpenAI-style server, on this machine or elsewhere."""
     import openai
 
     strict = openai.pydantic_function_tool(schema)["function"]["parameters"]
     # A local server enforces the schema but does not show it to the model, so the prompt has to.
     shown = json.dumps(strict, ensure_ascii=False)
-    system = f"{system or SYSTEM}\n\nReply with JSON that follows this JSON Schema:\n{shown}"
+    system = f"{system}\n\nReply with JSON that follows this JSON Schema:\n{shown}"
     key = os.environ.get("DESK_API_KEY") or "none"  # never OPENAI_API_KEY, which is not for this server
     chat = openai.OpenAI(base_url=SETTINGS["DESK_URL"], api_key=key, timeout=300).chat.completions
-    messages: Any = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
+    messages: Any = [{"role": "system", "content": system}, {"role": "user", "content": message}]
     shape: Any = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": strict}}
     while True:
         try:

@@ -8,7 +8,6 @@ from .course.exercises.checking import hint as hint
 from .course.exercises.checking import progress as progress
 from .course.exercises.checking import solution as solution
 from .course.hand_in import hand_in as hand_in
-from .course.lessons.prose import load_prose_plans as load_prose_plans
 from .course.own_desk import open_desk as open_desk
 from .course.own_desk import run_alone as run_alone
 from .engines import ScriptedReply as ScriptedReply

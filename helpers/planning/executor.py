@@ -146,8 +146,8 @@ def run_concurrently(
         raise next((error for error in errors if not isinstance(error, Stopped)), errors[0])
 
 
-def write_reply(question: str, steps: Sequence[Step], llm: LLM | None = None) -> str:
-    """The steps' sentences, then what could not be checked. It makes no request, so `llm` is not used."""
+def write_reply(question: str, steps: Sequence[Step]) -> str:
+    """The steps' sentences, then what could not be checked. It makes no request."""
     language = language_of(clean_inquiry(question))
     lines = [join_facts([fact for step in steps for fact in step.result.facts])]
     if failed := dict.fromkeys(str(value_of(step.task.task_type)) for step in steps if not step.ok):

@@ -25,8 +25,6 @@ class Fact:
     _: KW_ONLY
     verdict: str = ""  # the answer itself. It comes first, and a model cannot leave it out
     essential: bool = False  # a model cannot leave it out, though it has no verdict
-    aside: bool = False  # the inquiry did not ask for it, so it is said only if nothing else is
-    background: str = field(default="", repr=False)  # kept with the fact, and never said
     gloss: str = field(default="", repr=False)  # the same in English
     about: str = field(default="", repr=False)  # tells apart several facts about one row
     replaces: tuple[str, ...] = field(
@@ -50,10 +48,9 @@ class Fact:
 
 
 def relevant_facts(facts: Sequence[Fact]) -> list[Fact]:
-    """Drop the facts that another replaces. Drop those that were not asked for, unless no others are left."""
+    """Drop the facts that another replaces."""
     replaced = {key for fact in facts for key in fact.replaces}
-    kept = [fact for fact in facts if fact.words and fact.key not in replaced]
-    return [fact for fact in kept if not fact.aside] or kept
+    return [fact for fact in facts if fact.words and fact.key not in replaced]
 
 
 def join_facts(facts: Sequence[Fact]) -> str:
@@ -70,7 +67,6 @@ class Message(Displayable, str):
     """Text for a customer. It is a plain string, which a notebook shows with its line breaks."""
 
     __str__ = str.__str__
-    caught = ()  # always empty, since code wrote the text
 
     def card(self) -> Card:
         return Card("", [Text(self)], say("run.written_by_code"))
@@ -87,11 +83,6 @@ class WorkerResult(Displayable):
     def of(cls, facts: Sequence[Fact], source: str = "") -> "WorkerResult":
         """The result that says these facts. With none, it adds nothing to the reply."""
         return cls(Message(join_facts(facts)), tuple(dict.fromkeys(facts)), source=source)
-
-    @property
-    def caught(self) -> Sequence[str]:
-        """Always empty: no model's words reach a customer."""
-        return ()
 
     @property
     def facts(self) -> Sequence[Fact]:
@@ -132,7 +123,6 @@ class Step(Displayable):
             self.result.summary,
             tuple(self.result.evidence),
         )
-        self.caught = self.result.caught
         self.cost, self._measured = cost or Usage(), cost is not None
 
     @property
@@ -194,11 +184,6 @@ class Run(Displayable):
     @property
     def ok(self) -> bool:
         return bool(self.answer) and not self.note and all(step.ok for step in self.steps)
-
-    @property
-    def caught(self) -> Sequence[str]:
-        """Always empty: no model's words reach a customer."""
-        return ()
 
     @property
     def real(self) -> bool:

@@ -6,7 +6,6 @@ The data is SQLite, built in memory from data/shop and read-only from then on. A
 import calendar
 import csv
 import hashlib
-import re
 import sqlite3
 import threading
 import tomllib
@@ -19,7 +18,7 @@ from typing import Any
 from ..base.errors import InputError, SetupError
 from ..base.messages import say
 from ..base.paths import DATA, home, open_store
-from .mentions import product_words, words_in
+from .mentions import product_words
 
 TODAY = date(2026, 4, 15)  # fixed, so that the lessons do not age; no public holiday falls near it
 WITHDRAWAL_DAYS = 7
@@ -80,13 +79,12 @@ def build_database(folder: Path) -> sqlite3.Connection:
             with path.open(encoding="utf-8-sig", newline="") as file:
                 rows = [[row[name] or None for name in names] for row in csv.DictReader(file)]
             db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(names))})", rows)
-        db.execute("CREATE TABLE policies (passage_id TEXT, page TEXT, title TEXT, keywords TEXT, text TEXT)")
+        db.execute("CREATE TABLE policies (passage_id TEXT, title TEXT, text TEXT)")
         for path in sorted((folder / "policies").glob("*.md")):
-            heading, keywords, *passages = path.read_text(encoding="utf-8-sig").strip().split("\n\n")
+            heading, *passages = path.read_text(encoding="utf-8-sig").strip().split("\n\n")
             title = heading.removeprefix("# ").removesuffix(" 안내")
             for number, text in enumerate(passages, 1):
-                row = (f"{path.stem}-{number}", path.stem, title, keywords.removeprefix("keywords:"), text)
-                db.execute("INSERT INTO policies VALUES (?, ?, ?, ?, ?)", row)
+                db.execute("INSERT INTO policies VALUES (?, ?, ?)", (f"{path.stem}-{number}", title, text))
     except (OSError, ValueError, KeyError, sqlite3.DatabaseError) as error:
         raise SetupError(
             say("shop.bad_data", path=path, detail=f"{type(error).__name__}: {error}"[:200])
@@ -205,38 +203,9 @@ class Shop:
             " FROM policies LEFT JOIN rules USING (passage_id) ORDER BY rules.rowid"
         )
 
-    def policies(self, text: str, most: int = 4) -> list[Row]:
-        """The passages most likely to answer the text, in page order: the best of each page it names, then the rest."""
-        passages = query("SELECT * FROM policies")
-        asked = _pairs(text) | _stems(text)
-        for passage in passages:
-            passage["hits"] = len(words_in(text, (word.strip() for word in passage["keywords"].split(","))))
-            passage["shared"] = len(
-                asked & (_pairs(passage["text"]) | _stems(english(passage["passage_id"])))
-            )
-        named = [p for p in passages if p["hits"]] or [p for p in passages if p["shared"] >= 3]
-        # A page opens with the fact that is most asked for.
-        ranked = sorted(
-            named, key=lambda p: -(2 * p["hits"] + p["shared"] + 2 * p["passage_id"].endswith("-1"))
-        )
-        best = {p["page"]: p for p in reversed(ranked)}
-        chosen = sorted(ranked, key=lambda p: best[p["page"]] is not p)[:most]
-        pages = [p["page"] for p in chosen]
-        chosen.sort(key=lambda p: (pages.index(p["page"]), p["passage_id"]))
-        return [{"passage_id": p["passage_id"], "text": p["text"]} for p in chosen]
-
     def file_ticket(self, customer: str, inquiry: str, note: str) -> str:
         """File a ticket and return its id. The same customer and inquiry have one ticket, which keeps every note."""
         return file_ticket(self.customer(customer)["customer_id"], inquiry, note)
 
     def tickets(self, customer: str) -> list[Row]:
         return tickets_of(self.customer(customer)["customer_id"])
-
-
-def _pairs(text: str) -> set[str]:
-    """Neighbouring letters within words. Korean endings vary, so whole words rarely match."""
-    return {word[i : i + 2] for word in text.lower().split() for i in range(len(word) - 1)}
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:5] for word in re.findall("[a-z]{3,}", text.lower())} - {"the", "and", "you", "can", "for"}

@@ -44,12 +44,8 @@ _ENDS = rf"(?:{_PARTICLE}{{0,2}}(?![가-힣])|{_PARTICLE}?(?:{_NEXT_WORD}))"
 _LAST_WORD = "[색은는한킨산던고데요제내그저흰]|어제|오늘|혹시|" + "|".join(_COLOURS.values())
 
 
-def words_in(text: str, words: Iterable[str]) -> list[str]:
-    """The words that occur, longest match first, so that 여행가방 is not also 가방 and "what" holds no "hat"."""
-    return list(dict.fromkeys(match[1] for match in _matches(text.lower(), words)))
-
-
 def _matches(text: str, words: Iterable[str]) -> Iterator[re.Match[str]]:
+    """Longest match first, so that 여행가방 is not also 가방, and "what" holds no "hat"."""
     choices = "|".join(map(re.escape, sorted(set(words), key=lambda word: (-len(word), word))))
     return re.finditer(rf"(?:(?<![a-z])|(?=[^a-z]))({choices})(?:(?<![a-z])|(?:s|es|ed|ing)?(?![a-z]))", text)
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -74,23 +73,14 @@ def test_as_a_script_it_survives_a_worker_and_explains_a_refusal_without_the_key
     assert refused.returncode == 1 and "API key not valid" in refused.stderr and KEY not in refused.stderr
 
 
-@pytest.mark.parametrize("ask", ["ask_gemini", "ask_local"])
-def test_a_program_written_against_the_file_of_37a691e_still_runs(server, monkeypatch, capsys, ask):
-    desk = runpy.run_path(str(COURSE / "examples" / "own_desk.py"))["main"].__globals__
-    address = {"ask_gemini": "GOOGLE_GEMINI_BASE_URL", "ask_local": "DESK_URL"}[ask]
-    for name, value in {address: server.url, "GEMINI_API_KEY": KEY, "DESK_MODEL": "mine"}.items():
-        monkeypatch.setenv(name, value)  # after the import
+def test_the_prompt_wraps_the_message_and_a_worker_sees_what_earlier_ones_found(direct, server):
+    desk, _ = direct
+    desk.PROMPT = "Mail: {question}"
+    desk.WORKERS["device"] = lambda task, ctx: ctx.previous[0].upper()
     server.replies = [model("account", "device")]
-    assert json.loads(desk[ask](prompt="Locked out")) == plan("account", "device")
-    assert "IT help desk" in str(server.requests[0].body)
-
-    desk["PROMPT"] = "Mail: {question}"
-    desk["WORKERS"]["device"] = lambda task, ctx: desk["reply"](ctx.question, ctx.previous).upper()
-    monkeypatch.setattr(sys, "argv", ["own_desk.py", "E042", "Locked out"])
-    desk["main"]()
-    printed = capsys.readouterr().out
-    assert "(locked)" in printed and "(LOCKED)" in printed
-    assert "Mail: Locked out" in str(server.requests[1].body)
+    said = desk.answer("Locked out", "E042")
+    assert "(locked)" in said and "(LOCKED)" in said
+    assert "Mail: Locked out" in str(server.requests[0].body)
 
 
 def test_a_server_that_holds_one_model_needs_no_model_name(direct, server):

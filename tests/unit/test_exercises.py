@@ -4,7 +4,7 @@ import pytest
 from google import genai
 
 from helpers import CourseError, check, hint, progress, solution
-from helpers.course.exercises.checking import REPLACED, exercise_ids
+from helpers.course.exercises.checking import exercise_ids, remember
 from helpers.course.lessons.source import lessons
 from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 from tests.support.server import KEY
@@ -14,9 +14,7 @@ from tests.support.server import KEY
 def test_starters_fail_solutions_pass_and_no_model_is_asked(number, server):
     names = run_lesson(number, experiments=False)
     exercises = [cell for cell in cells_of(number) if "solution" in cell.versions]
-    assert [cell.id[3:] for cell in exercises] == [
-        name for name in exercise_ids() if name.startswith(number) and name not in REPLACED
-    ]
+    assert [cell.id[3:] for cell in exercises] == [name for name in exercise_ids() if name.startswith(number)]
     assert 2 <= len(exercises) <= 3
     live = server.gemini()
     names |= {"llm": live, "client": live.client, "MODEL": live.model}
@@ -174,6 +172,12 @@ def test_progress_keeps_a_pass():
     ]
     check("00b", [2])
     assert "✓ 00a   ✗ 00b" in str(progress()) and "○ 01a" in str(progress())
+
+
+def test_progress_keeps_the_mark_of_an_exercise_that_is_gone():
+    assert "05b" not in str(progress())
+    remember("05b", True)
+    assert "○ 05a   ✓ 05b   ○ 05c" in str(progress())
 
 
 def test_an_unknown_exercise_lists_the_known():

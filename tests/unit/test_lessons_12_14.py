@@ -3,14 +3,17 @@
 import json
 import re
 from html import escape
+from typing import Literal
 
 import pytest
+from pydantic import BaseModel
 
 from helpers import (
     WORKERS,
     CourseError,
     Fact,
     Shop,
+    Variant,
     answer_from,
     answer_inquiry,
     desk,
@@ -18,9 +21,8 @@ from helpers import (
     run_plan,
     scripted,
 )
-from helpers.base.paths import COURSE
 from helpers.course.lessons.source import lessons, read
-from tests.support.lessons import run_cell, run_lesson
+from tests.support.lessons import run_lesson
 
 
 def task(kind, instruction="확인"):
@@ -97,15 +99,21 @@ def test_a_retry_a_stale_proposal_and_a_parcel_that_left_change_nothing():
 
 
 def test_nothing_of_the_shop_reaches_another_domains_requests_or_screen():
-    names = {"__name__": "__main__"}  # lesson 14 as it was released, where the desk is made of `helpers`
-    for cell in json.loads((COURSE / "tests/samples/notebook_cells_37a691e.json").read_bytes())["14"]:
-        run_cell(cell["code"], names)
-    names["WORKERS"]["account"] = lambda task, ctx: answer_from([Fact("kb", "See KB-12.")], task, ctx)
-    panel = desk(question=names["question"], **names["parts"])
+    class Task(BaseModel):
+        task_type: Literal["account"]
+        instruction: str
+
+    class HelpPlan(BaseModel):
+        tasks: list[Task]
+
+    llm = scripted({"tasks": [{"task_type": "account", "instruction": "Unlock"}]}, {"fact_ids": ["kb"]})
+    workers = {"account": lambda task, ctx: answer_from([Fact("kb", "See KB-12.")], task, ctx)}
+    schema = Variant(HelpPlan, system="You plan for an IT help desk.", prompt="{question}")
+    panel = desk(llm, question="I am locked out", schema=schema, workers=workers, customer="E042")
     panel.send.click()
     panel.wait(30)
     shown = str([getattr(child, "value", "") for child in panel.children]) + str(panel.static())
-    sent = json.dumps([exchange.request for exchange in names["llm"].exchanges], ensure_ascii=False)
+    sent = json.dumps([exchange.request for exchange in llm.exchanges], ensure_ascii=False)
     assert "KB-12" in shown and "KB-12" in sent
     assert not any(word in shown + sent for word in ("하루", "Haru ", "C001", "주문조회"))
 

@@ -67,18 +67,6 @@ def test_products_are_found_by_what_people_call_them(text, ids):
     assert [product["product_id"] for rows in shop.products(text).values() for product in rows] == ids
 
 
-@pytest.mark.parametrize(
-    ("text", "passage"),
-    [
-        ("반품 배송비 얼마예요", "returns-2"),
-        ("환불 며칠 걸려요", "refunds-1"),
-        ("How long do refunds take", "refunds-1"),
-    ],
-)
-def test_policy_search(text, passage):
-    assert passage in [row["passage_id"] for row in shop.policies(text)]
-
-
 def test_every_passage_has_a_name():
     assert len(shop.rules()) == 30 and not any(rule["name"] == rule["passage_id"] for rule in shop.rules())
 

@@ -284,7 +284,7 @@ def test_a_bad_reply_fails_that_step_alone_and_the_customer_is_told(worker, bad)
     assert said == "다른 답입니다.\n" + catalogue("facts")["apology"]["ko"].format(kinds="주문조회")
 
 
-FACTS = [Fact("my id", "하나."), Fact("b", "둘."), Fact("c", "곁가지.", aside=True)]
+FACTS = [Fact("my id", "하나."), Fact("b", "둘.")]
 
 
 @pytest.mark.parametrize(
@@ -294,7 +294,6 @@ FACTS = [Fact("my id", "하나."), Fact("b", "둘."), Fact("c", "곁가지.", as
         (FACTS, ["b", "my id", "b"], "하나.\n둘."),
         (FACTS, ["not_asked"], ""),
         (FACTS, ["not_listed"], catalogue("facts")["no_answer"]["ko"]),
-        (FACTS[2:], ["c"], "곁가지."),
         ([*FACTS, Fact("d", "이유.", verdict="안 됩니다.")], ["b"], "안 됩니다. 이유.\n둘."),
         ([*FACTS, Fact("d", "꼭.", essential=True)], ["not_listed"], "꼭."),
     ],
@@ -303,15 +302,7 @@ def test_answer_from_says_the_facts_that_were_picked_and_none_of_the_models_word
     result = answer_from(
         facts, TASK, Context("문의", llm=scripted({"fact_ids": picked, "summary": "거짓말"}))
     )
-    assert result.ok and result.summary == summary and not result.caught
-
-
-def test_an_aside_is_not_offered_or_said_beside_another_fact():
-    assert not answer_from(FACTS, TASK, Context("문의", llm=scripted({"fact_ids": ["c"]}))).ok
-    aside = Step(TASK, answer_from(FACTS[2:], TASK, Context("문의")))
-    assert (
-        write_reply("문의", [aside]) == "곁가지." and write_reply("문의", [aside, Step(TASK, "답.")]) == "답."
-    )
+    assert result.ok and result.summary == summary
 
 
 def test_run_plan_shows_the_chapters_loop():

@@ -31,7 +31,7 @@ _DATA = (
     "data/shop/**/*.md",
     "data/shop/english.toml",
     "data/practice_cues.toml",
-    *(f"data/{name}" for name in ("inquiries.csv", "practice.weights", "prose_plans.jsonl", "sums.csv")),
+    *(f"data/{name}" for name in ("inquiries.csv", "practice.weights", "sums.csv")),
 )
 
 

@@ -16,7 +16,7 @@ from ...base import messages
 from ...base.cards import Card, Code, Displayable, Table, Text, Tone
 from ...base.errors import InputError, SetupError
 from ...base.messages import catalogue, say
-from ...base.paths import COURSE, home, open_store
+from ...base.paths import home, open_store
 from ..lessons.source import lessons, read
 from .kit import Endless, NotTried, NotYet, answering, within_limits
 
@@ -90,8 +90,8 @@ def solution(exercise: str) -> Card:
 
 
 def _cell(exercise: str) -> dict[str, str]:
-    source = COURSE / "lessons" / "replaced.md" if exercise in REPLACED else lessons([exercise[:2]])[0]
-    return next(cell.versions for cell in read(source) if cell.id == f"ex-{exercise}")
+    cells = read(lessons([exercise[:2]])[0])
+    return next(cell.versions for cell in cells if cell.id == f"ex-{exercise}")
 
 
 def _differs_from_starter(exercise: str, answers: tuple[Any, ...]) -> bool:
@@ -122,8 +122,6 @@ def _require(exercise: str) -> None:
 _TABLE = (
     "CREATE TABLE progress (exercise TEXT PRIMARY KEY, passed INTEGER NOT NULL, checked_at TEXT NOT NULL)"
 )
-# Only older notebooks have these. Their cells are in lessons/replaced.md.
-REPLACED = ("04a", "04b", "04c", "04d", "05b", "14a", "14b")
 
 
 def exercise_ids() -> list[str]:
@@ -156,7 +154,7 @@ def results() -> dict[str, bool]:
 def progress() -> Card:
     """The exercises passed so far, in every lesson."""
     marks = {name: "✓" if passed else "✗" for name, passed in results().items()}
-    ids = [name for name in exercise_ids() if name in marks or name not in REPLACED]
+    ids = sorted({*exercise_ids(), *marks})  # a saved mark shows even if its exercise is gone
     rows = [
         [lesson, "   ".join(f"{marks.get(name, '○')} {name}" for name in names)]
         for lesson, names in groupby(ids, key=lambda name: name[:2])

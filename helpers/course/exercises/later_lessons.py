@@ -208,20 +208,19 @@ def check_11b(honest: Any) -> None:
         raise NotYet("ex11." + {"81": "b_chosen", "79": "b_spent"}.get(number, "b_choose"))
 
 
-def _values(kinds: Any, mistake: str = "ex14.a_enum") -> list[str]:
+def _values(kinds: Any) -> list[str]:
     if not is_enum(kinds) or len(kinds) < 3 or not all(isinstance(kind.value, str) for kind in kinds):
-        raise NotYet(mistake)
+        raise NotYet("ex14.c_enum")
     return [kind.value for kind in kinds]
 
 
-def check_14a(kinds: Any) -> None:
-    tried(kinds)
+def _check_definitions(kinds: Any) -> None:
     for value in _values(kinds):
         if not re.search(rf"(?<!\w){re.escape(value)} ?:[^\n:]{{5}}", vars(kinds).get("__doc__") or ""):
             raise NotYet("ex14.a_undefined", value=value)
 
 
-def check_14b(kinds: Any, cases: Any) -> None:
+def _check_cases(kinds: Any, cases: Any) -> None:
     tried(cases)
     values = _values(kinds)
     if not isinstance(cases, list | tuple) or not all(
@@ -250,10 +249,10 @@ def _example(name: str) -> str:
 
 def check_14c(desk: Any) -> None:
     kinds, example = getattr(desk, "TaskType", None), _example("own_desk.py")
-    values = _values(kinds, "ex14.c_enum")
+    values = _values(kinds)
     if set(values) == set(re.findall(r'(?m)^    [A-Z]+ = "(\w+)"$', example)):
         raise NotTried
-    check_14a(kinds)
+    _check_definitions(kinds)
     if lacking := [value for value in values if not callable(desk.WORKERS.get(value))]:
         raise NotYet("ex14.c_worker", value=lacking[0])
     if desk.SYSTEM in example and "account" not in values:
@@ -264,4 +263,4 @@ def check_14d(desk: Any, tests: Any) -> None:
     cases = getattr(tests, "CASES", None)
     if cases and all(f'("{case[0]}",' in _example("test_own_desk.py") for case in cases):
         raise NotTried
-    check_14b(getattr(desk, "TaskType", None), cases)
+    _check_cases(getattr(desk, "TaskType", None), cases)

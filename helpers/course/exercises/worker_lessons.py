@@ -34,15 +34,7 @@ def _compare(workers: Any, expected: dict[str, str]) -> None:
             raise NotYet("ex04.swapped", kind=kind, found=found, expected=name)
 
 
-def check_04a(holiday: Any, original: Any) -> None:
-    tried(holiday)
-    if original.get(TaskType.TICKET) is not WORKERS[TaskType.TICKET]:
-        raise NotYet("ex04.a_changed")
-    _compare(holiday, _USUAL | {TaskType.TICKET.value: "worker_closed"})
-
-
-def check_04b(plan: Any, workers: Any) -> None:
-    tried(workers)
+def _check_fifth_type(plan: Any, workers: Any) -> None:
     expected = _USUAL | {"회원조회": "worker_member"}
     for kind in expected:
         if not accepts(plan, {"tasks": [task_data(kind)]}):
@@ -61,66 +53,11 @@ def check_04b(plan: Any, workers: Any) -> None:
         raise NotYet("ex04.no_worker", kind=min(idle))
 
 
-def _offered(body: Json) -> list[str]:
-    """The ids of the facts in a request from `answer_from`."""
-    return re.findall(r"(?m)^\[(.+?)\] ", Call("", body).prompt)
-
-
-def check_04c(worker: Any) -> None:
-    task = SimpleNamespace(
-        task_type="주문수조회", instruction="주문이 몇 건인지 센다", depends_on_previous=False
-    )
-    for customer in ("C001", "C002"):
-        ctx = Context("제 주문 몇 건이에요", customer, llm=scripted())
-        count = len(ctx.shop.orders(customer))
-
-        def result_of(said: int, ctx: Context = ctx) -> tuple[Any, list[Call]]:
-            def reply(body: Json) -> Json:
-                return {"fact_ids": _offered(body)[:1], "summary": f"지금까지 {said}건을 주문하셨네요."}
-
-            with answering(reply) as requests:
-                return call(worker, task, ctx), requests
-
-        right, requests = result_of(count)
-        if len(requests) != 1:
-            raise NotYet("ex04.c_calls", count=len(requests))
-        if not re.search(rf"(?<!\d)(?<!\d,){count}(?!,?\d)", requests[0].prompt):
-            raise NotYet("ex04.c_fact", customer=customer, count=count)
-        if not isinstance(right, WorkerResult):
-            raise NotYet("ex04.c_result", kind=type(right).__name__)
-        if f"{count + 7}건" in result_of(count + 7)[0].summary:
-            raise NotYet("ex04.c_unchecked")
-
-
-def check_04d(worker: Any) -> None:
-    task = SimpleNamespace(task_type="금액조회", instruction="주문 금액을 찾는다", depends_on_previous=False)
-    for customer in ("C001", "C006"):
-        ctx = Context("그거 얼마였죠", customer, llm=scripted())
-        orders = ctx.shop.orders(customer)
-        for order in orders:
-            with answering({"fact_ids": [order["order_id"]]}) as requests:
-                result = call(worker, task, ctx)
-            if len(requests) != 1:
-                raise NotYet("ex04.c_calls", count=len(requests))
-            if set(_offered(requests[0].body)) != {own["order_id"] for own in orders}:
-                raise NotYet(
-                    "ex04.d_ids", customer=customer, ids=", ".join(own["order_id"] for own in orders)
-                )
-            if not isinstance(result, WorkerResult):
-                raise NotYet("ex04.c_result", kind=type(result).__name__)
-            if any(other["product"] in result.summary for other in orders if other is not order):
-                raise NotYet("ex04.d_others", order=order["order_id"])
-            if order["product"] not in result.summary or str(order["amount"]) not in result.summary.replace(
-                ",", ""
-            ):
-                raise NotYet("ex04.d_sentence", product=order["product"], amount=order["amount"])
-
-
 def check_04e(plan: Any, workers: Any) -> None:
     tried(workers)
     if not accepts(plan, {"tasks": [task_data("주문조회")]}) or accepts(plan, {"tasks": [{}]}):
         raise NotYet("ex04.e_fields")
-    check_04b(plan, workers)
+    _check_fifth_type(plan, workers)
     task = plan.model_validate({"tasks": [task_data("회원조회")]}).tasks[0]
     if not (hasattr(task, "instruction") and hasattr(task, "depends_on_previous")):
         raise NotYet("ex04.e_fields")
@@ -238,22 +175,12 @@ def check_05a(execute_safely: Any) -> None:
         raise NotYet("ex05.a_customer")
 
 
-def check_05b(calls: Any) -> None:
-    """For older notebooks, in which the reply was a call too."""
-    _count(calls, 2, {0: "b_workers", 1: "b_one"}, "b_wrong")
-
-
 def check_05c(calls: Any) -> None:
-    _count(calls, 1, {0: "c_planner", 2: "c_reply"}, "c_wrong")
-
-
-def _count(calls: Any, others: int, reasons: dict[int, str], otherwise: str) -> None:
-    """`others` is the number of calls besides the tasks. `reasons` explains an answer with another number."""
     plans = (["주문조회"], ["주문조회", "재고확인", "재고확인"], ["정책확인", "티켓생성"])
     counts = [call(calls, plan_of(*map(task_data, kinds))) for kinds in plans]
-    for extra, reason in reasons.items():
+    for extra, reason in {0: "ex05.c_planner", 2: "ex05.c_reply"}.items():
         if counts == [len(kinds) + extra for kinds in plans]:
-            raise NotYet(f"ex05.{reason}")
+            raise NotYet(reason)
     for kinds, got in zip(plans, counts, strict=True):
-        if got != len(kinds) + others:
-            raise NotYet(f"ex05.{otherwise}", kinds=", ".join(kinds), got=got)
+        if got != len(kinds) + 1:
+            raise NotYet("ex05.c_wrong", kinds=", ".join(kinds), got=got)

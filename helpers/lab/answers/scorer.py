@@ -118,7 +118,7 @@ def truths() -> dict[str, Truth]:
         figures |= _RULES_FOR_AN_ORDER | _dates(row)
         found[row["order_id"]] = Truth(product.names, frozenset(figures), row["product_id"])
     for page in (DATA / "shop" / "policies").glob("*.md"):
-        for number, text in enumerate(page.read_text(encoding="utf-8-sig").strip().split("\n\n")[2:], 1):
+        for number, text in enumerate(page.read_text(encoding="utf-8-sig").strip().split("\n\n")[1:], 1):
             texts = (text, english.get(f"{page.stem}-{number}", text))
             found[f"{page.stem}-{number}"] = Truth(texts, frozenset(figures_in(" ".join(texts))))
     return found
