@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 
-from helpers import connect, load_inquiries, make_plan
-from helpers.lab.files.inquiries import Inquiry, is_correct
+from helpers import Plan, connect, evaluate, load_inquiries
+from helpers.lab.files.inquiries import Inquiry
 from helpers.lab.trials.stats import wilson
 
 
 def score(inquiries: Sequence[Inquiry]) -> list[bool]:
-    llm = connect("practice")
-    return [
-        bool(is_correct([t.task_type for t in make_plan(inquiry.text, llm).tasks], inquiry))
-        for inquiry in inquiries
-    ]
+    return [bool(row["value"]) for row in evaluate(Plan, inquiries, connect("practice")).rows]
 
 
 def main() -> None:

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 
+from helpers.base.notebook import run_notebook
 from helpers.base.paths import COURSE, NOTEBOOKS
 from helpers.course.lessons.editions import EDITIONS, METADATA, assemble, save
 from helpers.course.lessons.source import lessons
@@ -26,10 +26,10 @@ def build(lesson: Path, edition: str) -> Path:
     notebook, path = assemble(lesson, edition), target(lesson, edition)
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
-        client = NotebookClient(
-            notebook, timeout=300, record_timing=False, store_widget_state=False, coalesce_streams=True
-        )
-        client.execute(cwd=str(path.parent), env=os.environ | offline_settings(Path(home)))
+        if error := run_notebook(
+            notebook, path.parent, os.environ | offline_settings(Path(home)), timeout=300
+        ):
+            sys.exit(f"{path.relative_to(COURSE)}: {error}")
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         for output in cell.get("outputs", []):

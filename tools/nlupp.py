@@ -9,7 +9,6 @@ import json
 import random
 import sys
 from pathlib import Path
-from statistics import fmean
 from typing import Any, Literal
 
 from pydantic import Field, create_model
@@ -64,18 +63,17 @@ def study(folder: Path, llm: LLM, test_folds: int, **options: Any) -> str:
         name: helpers.compare({base: arms[base], name: arms[name]}, test, llm, **options).contrasts[0]
         for name, base in AGAINST.items()
     }
-    corrected = dict(zip(pairs, holm([pair.p_value for pair in pairs.values()]), strict=True))
+    corrected = dict(zip(pairs, holm([pair.p_value or 1.0 for pair in pairs.values()]), strict=True))
     lines = [
         "| Arm | Exact set (95% interval) | Precision | Recall | Micro-F1 | Tokens | Against | Gap in points (95% interval) | Holm |",
         "|---" * 9 + "|",
     ]
     for name, report in reports.items():
         shares = [f"{share or 0:.0%}" for share in (report.precision, report.recall, report.micro_f1)]
-        tokens = fmean(row["input_tokens"] + row["output_tokens"] for row in report.rows)
         test_of = (
             [AGAINST[name], gap_text(pairs[name]), p_text(corrected[name])] if name in pairs else [""] * 3
         )
-        cells = [name, report.summary().blocks[0].rows[0][1], *shares, f"{tokens:,.0f}", *test_of]
+        cells = [name, report.rate(), *shares, f"{report.tokens():,.0f}", *test_of]
         lines.append("| " + " | ".join(map(str, cells)) + " |")
     empty = sum(not inquiry.required for inquiry in test)
     lines.append(f"| always an empty list | {empty}/{len(test)} |" + " |" * 7)

@@ -22,8 +22,8 @@ from helpers.base.paths import DATA
 from helpers.course.lessons import source
 from helpers.engines import LLM
 from helpers.engines.shared.recordings import Recordings
-from helpers.lab.descriptions.ready import LONGER, SIZE, STUDIED
-from helpers.lab.fence.experiment import ARMS
+from helpers.lab.descriptions.ready import SIZE, STUDIED
+from helpers.lab.fence.asking import ARMS
 from helpers.ui.desk import SUGGESTED
 
 from .cells import run_cell
@@ -35,7 +35,7 @@ FENCE_INQUIRIES = 33  # the shortest start of the set in which 30 inquiries need
 PICTURED = ("운동화 환불해 주세요", "Please refund my sneakers.")
 # A diligent run takes five turns. The limit keeps a model that rambles affordable.
 EVIDENCE_TURNS = 6
-OUTPUT_CAPS = {"descriptions": "700", "evidence": "200"}
+OUTPUT_CAPS = {"evidence": "200"}
 
 
 def tokens(llm: LLM) -> bool:
@@ -50,13 +50,6 @@ def fence(llm: LLM) -> bool:
         result := helpers.measure_fence(helpers.load_inquiries()[:FENCE_INQUIRIES], llm, concurrency=AT_ONCE)
     )
     return len(result.replies) == FENCE_INQUIRIES * len(ARMS)
-
-
-def descriptions(llm: LLM) -> bool:
-    longer = helpers.reword(helpers.Plan, "instruction", LONGER)
-    variants = {"A": helpers.Plan, "A again": helpers.Plan, "B": longer}
-    print(result := helpers.compare(variants, helpers.load_inquiries()[:SIZE], llm, concurrency=AT_ONCE))
-    return bool(result.complete)
 
 
 def study(llm: LLM) -> bool:
@@ -115,7 +108,7 @@ def _run_cells(*numbers: str) -> None:
                 run_cell(cell.versions.get("solution") or cell.versions["code"], names)
 
 
-def lessons(llm: LLM) -> bool:
+def lessons_8b(llm: LLM) -> bool:
     _run_cells("00", "01", "02", "03", "04", "05", "06", "07", "08", "13", "14")
     for question in SUGGESTED:
         print(helpers.answer_inquiry(question, llm))
@@ -142,7 +135,6 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
     for job in (
         tokens,
         fence,
-        descriptions,
         evidence,
         dependencies,
         answers,
@@ -150,11 +142,11 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
         study,
         study_8b,
         ready,
-        lessons,
+        lessons_8b,
         tuning,
         replanning,
     )
-} | {"lessons_8b": lessons}
+}
 
 
 def record(name: str, folder: Path, listing: Path | None = None) -> bool:
@@ -164,7 +156,7 @@ def record(name: str, folder: Path, listing: Path | None = None) -> bool:
         cap = {"HARU_MAX_TOKENS": OUTPUT_CAPS[name]} if name in OUTPUT_CAPS else {}
         with patch.dict(os.environ, HARU_HOME=home, HARU_RECORD=str(folder), **cap):
             llm = helpers.connect()
-            if not llm.answering.live:
+            if not llm.info.live:
                 sys.exit("Name a live model first: HARU_BASE_URL and HARU_MODEL, or GEMINI_API_KEY.")
             if others := {entry["model"] for entry in Recordings(folder).entries()} - {llm.model}:
                 sys.exit(f"{folder} holds replies of {min(others)}. Name another folder with --into.")

@@ -42,10 +42,10 @@ def table(llm: LLM) -> str:
         "| Arm | Correct (95% interval) | Tasks | Tokens | Against | Gap in points (95% interval) | Holm |",
         "|---" * 7 + "|",
     ]
-    for name, *cells in whole.summary().blocks[0].rows:
+    for name in whole.arms:
         gap = gap_text(pairs[name]) if name in pairs else ""
         p = p_text(corrected[name]) if name in corrected else ""
-        lines.append("| " + " | ".join(map(str, [name, *cells, arms()[name][1], gap, p])) + " |")
+        lines.append("| " + " | ".join(map(str, [*cells_of(whole, name), arms()[name][1], gap, p])) + " |")
     return "\n".join(lines)
 
 
@@ -59,9 +59,13 @@ def table_of_three(llm: LLM) -> str:
         "| Planner | Correct (95% interval) | Tasks | Tokens | Gap in points (95% interval) | Holm |",
         "|---" * 6 + "|",
     ]
-    for cells, gap in zip(whole.summary().blocks[0].rows, gaps, strict=True):
-        lines.append("| " + " | ".join(map(str, [*cells, gap])) + " |")
+    for name, gap in zip(whole.arms, gaps, strict=True):
+        lines.append("| " + " | ".join(map(str, [*cells_of(whole, name), gap])) + " |")
     return "\n".join(lines)
+
+
+def cells_of(result: Any, name: str) -> list[object]:
+    return [name, result.rate(name), f"{result.size(name):.2f}", f"{result.tokens(name):,.0f}"]
 
 
 def gap_text(pair: Any) -> str:

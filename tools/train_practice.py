@@ -13,7 +13,9 @@ import numpy as np
 from helpers import TaskType, load_inquiries
 from helpers.base.paths import DATA
 from helpers.engines.practice.classifier import BUCKETS, WEIGHTS, features
-from helpers.lab.files.inquiries import Inquiry, is_correct
+from helpers.lab.files.inquiries import Inquiry
+from helpers.lab.grading.grader import Grader
+from helpers.planning.schema import Plan
 
 TYPES = [kind.value for kind in TaskType]
 EPOCHS, RATE, DROPOUT, JOINED, MISSED = 8, 0.05, 0.3, 1.0, 1.25
@@ -57,8 +59,14 @@ def train(inquiries: list[Inquiry]) -> Any:
 
 def correct(weights: Any, inquiries: list[Inquiry]) -> int:
     scores = (weights[sorted(features(inquiry.text))].sum(0) for inquiry in inquiries)
-    plans = ([kind for kind, value in zip(TYPES, score, strict=True) if value > 0] for score in scores)
-    return sum(bool(is_correct(plan, inquiry)) for plan, inquiry in zip(plans, inquiries, strict=True))
+    plans = (
+        [{"task_type": kind} for kind, value in zip(TYPES, score, strict=True) if value > 0]
+        for score in scores
+    )
+    grader = Grader(Plan, inquiries)
+    return sum(
+        bool(grader.grade({"tasks": plan}, one).correct) for plan, one in zip(plans, inquiries, strict=True)
+    )
 
 
 def main() -> None:

@@ -17,7 +17,8 @@ from ..engines import LLM
 from ..engines.shared.client import DUMMY_KEY, DUMMY_URL, Transport
 from ..engines.shared.engine import Json, reply_text
 from ..engines.shared.remote import NO_TLS
-from .loop import tracing, unusable_reason
+from ..engines.shared.structured import unusable_reason
+from .loop import tracing
 from .tools import Setup
 from .trace import AgentRun, ToolCall, Turn
 

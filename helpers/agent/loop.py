@@ -12,9 +12,9 @@ from pydantic import BaseModel, ValidationError, validate_call
 from ..base.errors import CourseError, EngineError
 from ..base.messages import say
 from ..engines import LLM, current
-from ..engines.shared.engine import Json, reply_text
+from ..engines.shared.engine import Json
 from ..engines.shared.scope import capture_exchanges, measure
-from ..engines.shared.structured import FINISH_PROBLEMS
+from ..engines.shared.structured import unusable_reason
 from .tools import (
     ANSWER_TOOL,
     MAX_TURNS,
@@ -177,15 +177,3 @@ def tracing(setup: Setup, llm: LLM, runner: str) -> Iterator[AgentRun]:
             raise failure from error
         finally:
             run.source = cost.source or llm.source
-
-
-def unusable_reason(reply: Json) -> str:
-    """For a reply with no call in it: why its text is no answer, or "" if it is one."""
-    finish = (reply.get("candidates") or [{}])[0].get("finishReason", "STOP")
-    if finish == "MAX_TOKENS":
-        return "cut_off"
-    if finish in FINISH_PROBLEMS:
-        return FINISH_PROBLEMS[finish]
-    if finish != "STOP" or (reply.get("promptFeedback") or {}).get("blockReason"):
-        return "blocked"
-    return "" if reply_text(reply).strip() else "empty"

@@ -91,6 +91,7 @@ class Chips:
     """Short texts in a row of coloured boxes."""
 
     chips: Sequence[tuple[str, Tone]]
+    alt: str = ""  # what plain text shows instead
 
     def html(self) -> str:
         look = "display:inline-block;margin:2px;padding:1px 5px;border:1px solid"
@@ -102,7 +103,7 @@ class Chips:
         return f'<div style="margin:6px 0">{"".join(boxes)}</div>'
 
     def text(self) -> str:
-        return " ".join(text for text, _ in self.chips)
+        return self.alt or "\n".join(text for text, _ in self.chips)
 
 
 @dataclass(frozen=True)

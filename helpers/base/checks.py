@@ -1,10 +1,13 @@
 """The small questions that every layer asks of a value."""
 
 import enum
+import inspect
 import unicodedata
-from typing import Any, Literal, get_args, get_origin
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator, Field, Strict, ValidationError, validate_call
 
 from .errors import InputError, SetupError
 from .messages import say
@@ -35,10 +38,35 @@ def classes_in(annotation: Any) -> list[Any]:
     return [found for inner in get_args(annotation) for found in classes_in(inner)]
 
 
-def check_integer(name: str, value: Any, low: int, high: int = 10**9) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
-        raise InputError(say("trials.bad_number", name=name, value=repr(value)[:40], low=low, high=high))
-    return int(value)
+def _as_int(value: Any) -> Any:
+    return value.__index__() if hasattr(value, "__index__") and not isinstance(value, bool) else value
+
+
+Whole = Annotated[int, Strict(), BeforeValidator(_as_int)]  # numpy's too, and neither True nor "3"
+Count = Annotated[Whole, Field(ge=1)]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def checked(function: Function) -> Function:
+    """Have pydantic check a public function's arguments by their annotations, and word what it finds."""
+    validated = validate_call(config={"arbitrary_types_allowed": True, "defer_build": True})(function)
+
+    @wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            return validated(*arguments, **options)
+        except ValidationError as error:
+            if error.title != function.__qualname__:
+                raise
+            problem = error.errors()[0]
+            name, names = problem["loc"][0], [*inspect.signature(function).parameters]
+            name = names[name] if isinstance(name, int) and name < len(names) else name
+            value = repr(problem["input"])[:40]
+            raise InputError(
+                say("core.bad_argument", name=name, value=value, detail=problem["msg"])
+            ) from None
+
+    return cast(Function, call)
 
 
 def clean_inquiry(question: object) -> str:

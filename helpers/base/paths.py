@@ -3,7 +3,7 @@
 import errno
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from json import JSONDecodeError
 from pathlib import Path
@@ -63,8 +63,10 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def open_store(path: Path, *steps: str) -> Iterator[sqlite3.Connection]:
-    """One transaction on the file, safe beside other threads and kernels. Step N is the SQL that makes version N."""
+def open_store(
+    path: Path, *steps: str | Callable[[sqlite3.Connection], None]
+) -> Iterator[sqlite3.Connection]:
+    """One transaction on the file, safe beside other threads and kernels. Step N, SQL or a function, makes version N."""
     version = len(steps)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -74,10 +76,13 @@ def open_store(path: Path, *steps: str) -> Iterator[sqlite3.Connection]:
             found = db.execute("PRAGMA user_version").fetchone()[0]
             if found > version:
                 raise SetupError(say("core.store_newer", path=path, found=found, known=version))
-            if found < version:
-                for statement in ";".join(steps[found:]).split(";"):
-                    db.execute(statement)
-                db.execute(f"PRAGMA user_version = {version:d}")
+            for number, step in enumerate(steps[found:], found + 1):
+                if callable(step):
+                    step(db)
+                else:
+                    for statement in step.split(";"):
+                        db.execute(statement)
+                db.execute(f"PRAGMA user_version = {number:d}")
             yield db
     except (OSError, sqlite3.DatabaseError, JSONDecodeError) as error:
         raise store_error(path, error) from error

@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -32,6 +31,7 @@ PACKAGES = {
     "openpyxl": "openpyxl",
     "numpy": "numpy",
     "chardet": "chardet",
+    "jsonschema": "jsonschema",
     "typing-extensions": "typing_extensions",
     "lazy-loader": "lazy_loader",
     "gepa": "gepa",
@@ -55,19 +55,20 @@ def check_packages() -> str:
 
 
 def check_kernel() -> str:
-    from nbclient import NotebookClient
     from nbformat.v4 import new_code_cell, new_notebook
+
+    from ..base.notebook import run_notebook
 
     cell = new_code_cell("import ipywidgets\nfrom helpers import connect, make_plan\nipywidgets.Button()")
     notebooks = course_folder() / "notebooks"
     try:
-        client = NotebookClient(new_notebook(cells=[cell]), kernel_name="python3", timeout=180)
-        client.execute(cwd=str(notebooks if notebooks.is_dir() else Path.cwd()), stderr=subprocess.DEVNULL)
+        problem = run_notebook(
+            new_notebook(cells=[cell]), notebooks if notebooks.is_dir() else Path.cwd(), os.environ, 180
+        )
     except Exception as error:
-        raised = [f"{out.ename}: {out.evalue}" for out in cell.outputs if out.output_type == "error"]
-        raise SetupError(
-            say("doctor.no_kernel", detail=raised[0] if raised else describe_error(error))
-        ) from None
+        problem = describe_error(error)
+    if problem:
+        raise SetupError(say("doctor.no_kernel", detail=problem))
     return say("doctor.kernel_starts")
 
 
@@ -106,20 +107,21 @@ def check_engine() -> str:
     from pydantic import create_model
 
     from ..engines import connect
-    from ..engines.shared.scope import scope
+    from ..engines.local import LocalEngine
     from ..engines.shared.structured import ask
 
     llm = connect()
     if llm.notes:
         raise SetupError(" ".join(llm.notes))
-    if not llm.answering.live:
+    if not llm.info.live:
         return f"{llm.engine}; {llm.source}"
     # The model is asked for something else and is not shown the schema, so only enforcement gets this word.
     word: Any = Literal["fenced", "bounded"]
     schema = create_model("Ready", ready=(word, ...))
+    if isinstance(llm.answering, LocalEngine):
+        llm.answering.shows_schema = False
     try:
-        with scope(hide_schema=True):
-            ask(llm, "Are you ready? Answer yes or no.", schema)
+        ask(llm, "Are you ready? Answer yes or no.", schema)
     except ReplyError as error:
         if error.cause in ("not_json", "invalid"):
             raise SetupError(say("doctor.not_enforced", model=llm.model, start=error.text[:40])) from None

@@ -13,10 +13,10 @@ from ..base.messages import language, say
 from ..base.text import decode
 from ..course.hand_in import Entry, exercises_in, read_lines
 from ..course.quiz import QUESTIONS, SKIPPED, score
-from ..lab.descriptions.verdict import Share, pools
 from ..lab.files.columns import MAX_BYTES
 from ..lab.files.export import write_file, write_rows
 from ..lab.files.loading import read_bytes
+from ..lab.trials.shares import Pool, Share, pools
 from .start import load_last_start
 
 
@@ -102,9 +102,26 @@ def _quiz(people: Sequence[Entry]) -> list[Block]:
 
 
 def _experiments(shares: dict[str, Share]) -> list[Block]:
-    blocks: list[Block] = [pool.card() for pool in pools([*shares.items()])]
+    blocks: list[Block] = [_pool_card(pool) for pool in pools([*shares.items()])]
     if len(blocks) > 1:
         blocks.insert(0, Text(f"⚠ {say('room.apart')}"))
     if unreal := [name for name, share in shares.items() if not share.engine]:
         blocks.append(Text(f"⚠ {say('room.unreal', names=', '.join(unreal))}"))
     return blocks
+
+
+def _pool_card(pool: Pool) -> Card:
+    first = pool.first
+    lines = [say("room.pooled", count=pool.count, total=first.total, people=len(pool.names))]
+    if pool.missing:
+        lines.append(say("room.seats_missing", seats=pool.seats, numbers=", ".join(map(str, pool.missing))))
+    if pool.twice:
+        lines.append(say("room.twice", count=pool.twice))
+    names = " / ".join(first.variants)
+    title = say(
+        "room.experiment", variants=names, model=first.model, engine=first.engine, id=first.experiment
+    )
+    blocks = [Text(pool.verdict), *map(Text, lines)]
+    return Card(
+        title, blocks, say("room.by", names=", ".join(pool.names)), "warn" if pool.missing else "plain"
+    )

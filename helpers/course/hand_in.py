@@ -17,8 +17,8 @@ from pydantic import Field, TypeAdapter
 from ..base.cards import Block, Card, Code, Displayable, Text
 from ..base.errors import InputError
 from ..base.messages import say
-from ..lab.descriptions.comparison import Comparison
-from ..lab.descriptions.verdict import Share
+from ..lab.descriptions.reports import Comparison
+from ..lab.trials.shares import Share
 from .exercises.checking import results
 from .quiz import before_and_after
 

@@ -94,9 +94,9 @@ def run_alone(desk: ModuleType, customer: str, llm: LLM | None = None) -> Card:
     if IN_BROWSER:
         return Card(say("ex14.not_run"), [Text(say("ex14.in_browser"))], tone="warn")
     # `haru record` could not keep the new process's replies, so it must not pay for them.
-    server = llm.answering if isinstance(llm.answering, RemoteEngine) and not llm.transport.resume else None
+    server = llm.answering if isinstance(llm.answering, RemoteEngine) and not llm.resume else None
     settings = dict.fromkeys([*KEYS, "DESK_URL", "DESK_API_KEY"], "") | {"DESK_MODEL": llm.model}
-    if server and server.name == "gemini":
+    if server and server.info.name == "gemini":
         settings |= {"GEMINI_API_KEY": server.key, "GOOGLE_GEMINI_BASE_URL": server.base_url}
     elif server:
         settings |= {"DESK_API_KEY": server.key, "DESK_URL": server.base_url}
@@ -123,7 +123,7 @@ def run_alone(desk: ModuleType, customer: str, llm: LLM | None = None) -> Card:
         )
     except subprocess.TimeoutExpired:
         return Card(say("ex14.failed"), [Text(say("ex14.too_slow", minutes=_SECONDS // 60))], tone="bad")
-    printed, errors = map(server.redact if server else str, (done.stdout, done.stderr))
+    printed, errors = map(server.info.redact if server else str, (done.stdout, done.stderr))
     last = printed.rpartition("\n{")[2]
     if done.returncode or not last.startswith('"types"'):
         advice = [Text(say("ex14.needs_openai"))] if "No module named 'openai'" in errors else []

@@ -1,20 +1,29 @@
-"""Choosing an engine from arguments and settings. An engine is any module here that has an `open_engine`."""
+"""Choosing an engine from arguments and settings."""
 
-import pkgutil
 import re
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
 
 from ..base.errors import InputError, SetupError
 from ..base.messages import say
 from ..base.paths import DATA
 from ..base.settings import setting
-from .gemini import gemini_key
-from .replay import ReplayEngine
+from . import gemini, local
+from .demo import DemoEngine
+from .practice import PracticeEngine
+from .replay import replay_folder
 from .shared.client import LLM
-from .shared.engine import Engine, Options, folder_setting, positive, setting_without_key, temperature_setting
+from .shared.engine import Engine
+from .shared.options import Options, folder_setting, positive, setting_without_key, temperature_setting
 from .shared.recordings import Recordings
 
+ENGINES: dict[str, Callable[[Options], Engine]] = {
+    "demo": lambda _: DemoEngine(),
+    "gemini": gemini.open_engine,
+    "local": local.open_engine,
+    "practice": lambda _: PracticeEngine(),
+    "replay": lambda given: replay_folder(given.recordings or folder_setting("HARU_RECORDINGS"), given.model),
+}
 _last: LLM | None = None
 
 
@@ -39,9 +48,7 @@ def connect(
     `temperature`, from 0 to 2, goes to a live model with every call that sets none of its own.
     """
     global _last
-    key, notes = gemini_key(api_key)
-    usual = setting_without_key("HARU_ENGINE").lower()
-    usual = usual or _first(replay=setting("HARU_RECORDINGS"), local=setting("HARU_BASE_URL"), gemini=key)
+    notes, usual = gemini.gemini_key(api_key)[1], engine_of_settings()
     name = setting_without_key("engine", engine or "") or _first(
         replay=recordings, local=base_url, gemini=api_key
     )
@@ -54,42 +61,34 @@ def connect(
         "" if foreign else setting_without_key("HARU_MODEL")
     )
     timeout, temperature = positive("HARU_TIMEOUT", timeout), temperature_setting(temperature)
-    answering, model = _open(name, Options(model, api_key, base_url, recordings, timeout, temperature))
+    if name not in ENGINES:
+        raise SetupError(say("engine.unknown_engine", name=name[:20], names=", ".join(ENGINES)))
+    answering = ENGINES[name](Options(model, api_key, base_url, recordings, timeout, temperature))
+    model = answering.info.model
     if re.search(r"[\s?&#]|\.\.", model):
         raise SetupError(say("engine.bad_model_name", model=model))
 
     # `haru record` sets HARU_RECORD for the lessons' kernels. What is in the folder is then not asked again.
-    resume = record is None and answering.live and bool(setting("HARU_RECORD"))
+    resume = record is None and answering.info.live and bool(setting("HARU_RECORD"))
     folder = folder_setting("HARU_RECORD") if resume else record
     kept = None
     if folder is not None:
-        if not answering.live:
+        if not answering.info.live:
             raise SetupError(say("engine.record_unreal", engine=name))
         kept = Recordings(folder)
         kept.prepare()
-    notes = () if answering.real else notes
-    _last = LLM(answering, model, rpm=positive("HARU_RPM", rpm), recordings=kept, resume=resume, notes=notes)
+    notes = () if answering.info.real else notes
+    _last = LLM(answering, rpm=positive("HARU_RPM", rpm), recordings=kept, resume=resume, notes=notes)
     return _last
 
 
-def _open(name: str, options: Options) -> tuple[Engine, str]:
-    def is_engine(module: str) -> bool:
-        return hasattr(import_module(f".{module}", __package__), "open_engine")
-
-    modules = [found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    if name not in modules or not is_engine(name):
-        names = ", ".join(filter(is_engine, modules))
-        raise SetupError(say("engine.unknown_engine", name=name[:20], names=names))
-    opened: tuple[Engine, str] = import_module(f".{name}", __package__).open_engine(options)
-    return opened
-
-
-def live_engine() -> str:
-    """The engine that the settings choose when HARU_RECORDINGS is left aside."""
+def engine_of_settings(*, replay: bool = True) -> str:
+    """The engine that the settings choose, or "". Without `replay`, the one that they would choose next."""
     named = setting_without_key("HARU_ENGINE").lower()
-    if named not in ("", "replay"):
+    if named and (replay or named != "replay"):
         return named
-    return _first(local=setting("HARU_BASE_URL"), gemini=gemini_key(None)[0]) or "practice"
+    folder = replay and setting("HARU_RECORDINGS")
+    return _first(replay=folder, local=setting("HARU_BASE_URL"), gemini=gemini.gemini_key(None)[0])
 
 
 def current(llm: LLM | None = None) -> LLM:
@@ -108,5 +107,4 @@ def recorded(name: str) -> LLM:
     names = sorted(path.name for path in (DATA / "recordings").glob("*") if path.is_dir())
     if name not in names:
         raise InputError(say("core.not_shipped", name=name, names=", ".join(names)))
-    engine = ReplayEngine(DATA / "recordings" / name)
-    return LLM(engine, engine.model)
+    return LLM(replay_folder(DATA / "recordings" / name))

@@ -4,44 +4,24 @@ That is a mixture, so it is not `real`: each reply names its own source, and no 
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 from ..base.messages import say
 from ..base.paths import DATA
 from .practice import PracticeEngine
-from .replay import ReplayEngine, ReplayMiss
-from .shared.engine import Call, Engine, Json, Options
+from .replay import ReplayMiss, replay_folder
+from .shared.engine import Call, EngineInfo, Reply
 
 
-class DemoEngine(Engine):
-    name = "demo"
-    timed = False
-    no_verdict = "verdict.demo"
-
+class DemoEngine:
     def __init__(self) -> None:
-        self.recorded, self.rules = ReplayEngine(DATA / "recordings" / "lessons_8b"), PracticeEngine()
-        self.listing = ReplayEngine(DATA / "recordings" / "listing")  # the same model, on the book's wording
+        # The listing is the same model, on the book's wording.
+        self.recordings = [replay_folder(DATA / "recordings" / name) for name in ("lessons_8b", "listing")]
+        model = self.recordings[0].info.model
+        self.info = EngineInfo("demo", model, say("engine.by_demo", model=model))
 
-    def send(self, call: Call) -> Json:
-        for recording in (self.recorded, self.listing):
+    def send(self, call: Call) -> Reply:
+        for recording in self.recordings:
             with suppress(ReplayMiss):
                 return recording.send(call)
-        return self.rules.send(call)
-
-    def estimates_tokens(self, reply: Json) -> bool:
-        return reply.get("modelVersion") == self.rules.name
-
-    def by_model(self, reply: Json) -> bool:
-        return not self.estimates_tokens(reply)
-
-    def author(self, call: Call, reply: Json) -> str:
-        return self.rules.name if self.estimates_tokens(reply) else self.recorded.name
-
-    def describe(self, model: str) -> str:
-        if model == self.recorded.name:
-            return self.recorded.describe(self.recorded.model)
-        return say("engine.by_demo_rules" if model == self.rules.name else "engine.by_demo", model=model)
-
-
-def open_engine(options: Options) -> tuple[DemoEngine, str]:
-    engine = DemoEngine()
-    return engine, engine.recorded.model
+        return replace(PracticeEngine().send(call), source=say("engine.by_demo_rules"))

@@ -3,19 +3,14 @@
 import re
 from dataclasses import replace
 
-from ..base.errors import EngineError, QuotaError, SetupError
+from ..base.errors import EngineError, SchemaError, SetupError
 from ..base.messages import say
 from ..base.settings import setting
-from .shared.engine import Call, Json, Options
-from .shared.remote import (
-    RemoteEngine,
-    error_message,
-    error_of,
-    permanent_error,
-    schema_error,
-    seconds_in,
-    status_error,
-)
+from .shared.engine import Call, Reply, finish_reason
+from .shared.options import Options
+from .shared.refusals import Refusal, error_for, error_message
+from .shared.remote import RemoteEngine
+from .shared.schemas import given_schema, subschemas
 
 DEFAULT_MODEL = "gemini-3.5-flash-lite"
 DEFAULT_URL = "https://generativelanguage.googleapis.com"
@@ -25,47 +20,57 @@ _PLACEHOLDER = re.compile(
     r"|^((gemini|google)[-_])?api[-_]?key$|^placeholder$|^your|^my[-_]?(api[-_]?)?key$|x{12}|\*{3}"
 )
 _REPLY_FIELDS = {"candidates", "promptFeedback", "usageMetadata", "modelVersion", "responseId"}
+# These decide a value's shape, and are not among the keywords that the SDK lists as supported.
+_UNSUPPORTED = {"allOf", "not", "if", "patternProperties", "dependentSchemas", "dependencies", "$dynamicRef"}
+ACCOUNT_LIMITED = "PUP_LIMITED_DISABLED"  # comes as a reply's finish reason, and is about the account
 
 
 class GeminiEngine(RemoteEngine):
-    name = "gemini"
     unreachable = "engine.no_network"
-    concurrency = 4
-    seconds_per_reply = 4.0
 
-    def privacy_notice(self) -> list[str]:
-        return [say("lab.goes_to_google")]
+    def __init__(
+        self, model: str, base_url: str, key: str, timeout: float, temperature: float | None
+    ) -> None:
+        super().__init__("gemini", model, base_url, key, timeout, temperature)
+        notice = say("lab.goes_to_google")
+        self.info = replace(
+            self.info, concurrency=4, seconds_per_reply=4.0, privacy_notice=notice, whole_api=True
+        )
 
     def describe(self, model: str) -> str:
         key = "engine.by_gemini" if self.base_url == DEFAULT_URL else "engine.by_gemini_at"
         return say(key, model=model, address=self.address)
 
-    def send(self, call: Call) -> Json:
-        if self.temperature is not None:
-            config = {"temperature": self.temperature} | call.config
-            call = replace(call, body=call.body | {"generationConfig": config})
-        reply = self.forward("POST", f"/v1beta/models/{call.model}:generateContent", call)
+    def send(self, call: Call) -> Reply:
+        if used := _UNSUPPORTED & {word for node in subschemas(given_schema(call)) for word in node}:
+            raise SchemaError(say("engine.cannot_send", engine="gemini", names=", ".join(sorted(used))))
+        body = call.body
+        if self.info.temperature is not None and not call.route:
+            body = body | {"generationConfig": {"temperature": self.info.temperature} | call.config}
+        method, path = call.route or ("POST", f"/v1beta/models/{call.model}:generateContent")
+        response = self.request(method, path, {"x-goog-api-key": self.key}, body or None, call.timeout)
+        reply = self.read(response)
+        if response.status_code != 200:
+            refusal = Refusal(
+                "gemini", response.status_code, reply, call, response.headers.get("retry-after")
+            )
+            raise error_for(refusal, default=DEFAULT_MODEL)
         # A gateway's own JSON would otherwise count, and be recorded, as an empty reply from the model.
-        if reply.get("error") or (reply and not reply.keys() & _REPLY_FIELDS):
+        if not call.route and (reply.get("error") or (reply and not reply.keys() & _REPLY_FIELDS)):
             detail = error_message(reply) or ", ".join(reply)[:80]
             raise EngineError(say("engine.not_a_reply", address=self.address, detail=detail))
-        return reply
-
-    def forward(self, method: str, path: str, call: Call) -> Json:
-        response = self.request(method, path, {"x-goog-api-key": self.key}, call.body or None, call.timeout)
-        body = self.read(response)
-        if response.status_code != 200:
-            raise gemini_error(response.status_code, body, call, response.headers.get("retry-after"))
-        return body
+        if finish_reason(reply) == ACCOUNT_LIMITED:
+            raise SetupError(say("engine.account_limited", reason=ACCOUNT_LIMITED))
+        return self.credited(reply, call.model)
 
 
-def open_engine(options: Options) -> tuple[GeminiEngine, str]:
+def open_engine(options: Options) -> GeminiEngine:
     key, notes = gemini_key(options.api_key)
     if not key:
         raise SetupError(" ".join([*notes, say("engine.no_key")]))
     url = options.base_url or setting("GOOGLE_GEMINI_BASE_URL") or DEFAULT_URL
-    engine = GeminiEngine(url, key, options.timeout or 60, options.temperature)
-    return engine, (options.model or DEFAULT_MODEL).removeprefix("models/")
+    model = (options.model or DEFAULT_MODEL).removeprefix("models/")
+    return GeminiEngine(model, url, key, options.timeout or 60, options.temperature)
 
 
 def _usable(key: str) -> bool:
@@ -79,24 +84,3 @@ def gemini_key(given: str | None) -> tuple[str, tuple[str, ...]]:
         say("engine.placeholder", name=name) for name, key in found.items() if key and not _usable(key)
     )
     return next((key for key in found.values() if _usable(key)), ""), notes
-
-
-def gemini_error(status: int, body: Json, call: Call, retry_after: str | None = None) -> Exception:
-    if lasting := permanent_error(status, body):
-        return lasting
-    message = error_message(body)
-    details = [item for item in error_of(body).get("details") or [] if isinstance(item, dict)]
-    about_key = "API key" in message or any("API_KEY" in str(item.get("reason")) for item in details)
-    if status == 401 or (status in (400, 403) and about_key):
-        return SetupError(say("engine.bad_key", detail=message))
-    if status == 403 or error_of(body).get("status") == "FAILED_PRECONDITION":
-        return SetupError(say("engine.forbidden", detail=message))
-    if status == 404:
-        return SetupError(say("engine.unknown_model", model=call.model, default=DEFAULT_MODEL))
-    if status == 400 and (about_schema := schema_error(status, message, call)):
-        return about_schema
-    # A daily quota may name a short delay too, so its id decides and not the delay.
-    if status == 429 and any("PerDay" in str(item.get("violations")) for item in details):
-        return QuotaError(say("engine.quota_daily", model=call.model, detail=message))
-    delay = next((item["retryDelay"] for item in details if "retryDelay" in item), retry_after)
-    return status_error(status, message, seconds_in(delay))

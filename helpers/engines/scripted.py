@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from ..base.errors import StopError
 from ..base.messages import say
-from .gemini import gemini_error
+from .gemini import DEFAULT_MODEL
 from .shared.client import LLM
-from .shared.engine import Call, Engine, Json, reply_body
-from .shared.retries import RetryableError
+from .shared.engine import Call, EngineInfo, Json, Reply, reply_body
+from .shared.refusals import Refusal, RetryableError, error_for
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,14 @@ Line = str | BaseModel | Json | list[Any] | ScriptedReply
 Script = Line | Callable[[Json], Line]
 
 
-class ScriptedEngine(Engine):
-    name = "scripted"
-
+class ScriptedEngine:
     def __init__(self, replies: Iterable[Script]) -> None:
+        self.info = EngineInfo("scripted", "scripted", say("engine.by_script"))
         self._replies = iter(replies)
         self._lock = threading.Lock()
         self.calls: list[Call] = []
 
-    def describe(self, model: str) -> str:
-        return say("engine.by_script")
-
-    def send(self, call: Call) -> Json:
+    def send(self, call: Call) -> Reply:
         with self._lock:
             self.calls.append(call)
             line = next(self._replies, None)
@@ -50,13 +46,13 @@ class ScriptedEngine(Engine):
             raise StopError(say("engine.script_over", count=len(self.calls)))
         reply = _as_reply(line(call.body) if callable(line) else line)
         if reply.status != 200:
-            error = gemini_error(reply.status, reply.body or {"error": {"message": reply.text}}, call)
+            body = reply.body or {"error": {"message": reply.text}}
+            error = error_for(Refusal("gemini", reply.status, body, call), default=DEFAULT_MODEL)
             raise error.error if isinstance(error, RetryableError) else error  # waiting cannot mend a script
-        if reply.body is not None:
-            return reply.body
         parts: list[Json] = [{"text": reply.text}] if reply.text else []
         parts += [{"functionCall": {"name": name, "args": args}} for name, args in reply.calls]
-        return reply_body(parts, "scripted", reply.finish)
+        body = reply_body(parts, "scripted", reply.finish) if reply.body is None else reply.body
+        return Reply(body, self.info.source, by_model=False)
 
 
 def _as_reply(line: Line) -> ScriptedReply:
@@ -73,4 +69,4 @@ def scripted(*replies: Script) -> LLM:
     A reply is text, a model instance or dict (sent as JSON), a ScriptedReply, or a function that takes the
     request's body and returns one of those.
     """
-    return LLM(ScriptedEngine(replies), "scripted")
+    return LLM(ScriptedEngine(replies))

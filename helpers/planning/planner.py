@@ -11,7 +11,7 @@ from ..base.checks import clean_inquiry
 from ..base.errors import InputError
 from ..base.messages import say
 from ..engines import LLM, current
-from ..engines.shared.structured import NO_TOOLS, parsed_or_raise, with_clear_errors
+from ..engines.shared.structured import NO_TOOLS, as_given, parsed_or_raise, with_clear_errors
 from .schema import Plan
 
 Shape = TypeVar("Shape", bound=BaseModel, default=Any)
@@ -21,8 +21,11 @@ SYSTEM = (
 PROMPT = "아래 고객 문의에 답하려면 어떤 작업이 필요한지 계획하라.\n문의: {question}"
 
 
-class _Unset(str):
-    """The Planner's default text, used when a caller gives no system= or prompt=."""
+class Usual(str):
+    """A text that the caller did not give, so that one which they do give can take its place."""
+
+
+USUAL_SYSTEM, USUAL_PROMPT = Usual(SYSTEM), Usual(PROMPT)
 
 
 @dataclass(frozen=True)
@@ -30,21 +33,14 @@ class Request(Generic[Shape]):
     """All that decides a Planner's request, apart from the inquiry. The lab's Variant is one of these."""
 
     schema: type[Shape] = Plan  # type: ignore[assignment]
-    system: str | None = field(default=_Unset(SYSTEM), kw_only=True)
-    prompt: str = field(default=_Unset(PROMPT), kw_only=True)
+    system: str | None = field(default=USUAL_SYSTEM, kw_only=True)
+    prompt: str = field(default=USUAL_PROMPT, kw_only=True)
     llm: LLM | None = field(default=None, kw_only=True)
 
-    def with_defaults(
-        self, llm: LLM | None, system: str | None, prompt: str
-    ) -> tuple[type[BaseModel], LLM | None, str | None, str]:
-        """Its own parts, with these wherever it has none."""
-        system = system if isinstance(self.system, _Unset) else self.system
-        return (
-            self.schema,
-            self.llm or llm,
-            system,
-            prompt if isinstance(self.prompt, _Unset) else self.prompt,
-        )
+    def texts(self, system: str | None, prompt: str) -> tuple[str | None, str]:
+        """Its own system instruction and prompt, with these wherever it has none."""
+        system = system if isinstance(self.system, Usual) else self.system
+        return system, prompt if isinstance(self.prompt, Usual) else self.prompt
 
 
 Schema = type[BaseModel] | Request
@@ -80,7 +76,8 @@ def make_plan(
 ) -> BaseModel:
     """Turn an inquiry into an instance of `schema`. Raises CourseError where `r.parsed` would be None."""
     if isinstance(schema, Request):  # a Variant, which may bring its own prompts and model
-        schema, llm, system, prompt = schema.with_defaults(llm, system, prompt)
+        system, prompt = schema.texts(system, prompt)
+        schema, llm = schema.schema, schema.llm or llm
     llm = current(llm)
     contents = fill(prompt, clean_inquiry(question))
     with with_clear_errors(schema, system):
@@ -90,5 +87,5 @@ def make_plan(
             response_schema=schema,  # the one line that makes the plan structured output
             automatic_function_calling=NO_TOOLS,
         )
-        r = llm.client.models.generate_content(model=llm.model, contents=contents, config=config)
+        r = llm.client.models.generate_content(model=llm.model, contents=contents, config=as_given(config))
     return parsed_or_raise(r, schema)

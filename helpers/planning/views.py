@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ..base.cards import Block, Card, Code, Table, Text
 from ..base.checks import value_of
 from ..base.messages import say
-from ..engines.shared.scope import source_of
+from ..engines.shared.client import source_of
 
 GLOSS = {"주문조회": "order", "정책확인": "policy", "재고확인": "stock", "티켓생성": "ticket"}
 

@@ -40,8 +40,8 @@ def show(value: Any, title: str = "", *, source: str = "") -> None:
 def as_card(value: Any, title: str = "") -> Card:
     if isinstance(value, Displayable):
         return replace(value.card(), title=title) if title else value.card()
-    if isinstance(chart := getattr(value, "picture", value), Chart):
-        return Card(title, [chart])
+    if isinstance(value, Chart):
+        return Card(title, [value])
     parts = value if isinstance(value, list | tuple) and value else [value]
     if all(inspect.isclass(part) or inspect.isfunction(part) for part in parts):
         with suppress(OSError, TypeError):  # a class that was typed in a cell has no file

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from helpers import Plan, PlanTask, TaskType, connect, make_plan
 from helpers.base.errors import EngineError, InputError, ReplyError, SchemaError, SetupError
+from helpers.engines.shared.schemas import json_schema
 from tests.support.chat import PLAN, QUESTION, chat_error, chat_reply, closed_url, generate, local
 
 JSON = {"response_mime_type": "application/json"}
@@ -41,7 +42,8 @@ def test_both_dialects_are_enforced_and_shown_to_the_model(server, dialect):
 
     schema = Bounded if dialect == "response_schema" else Bounded.model_json_schema()
     assert generate(local(server), system_instruction="Be brief.", **JSON, **{dialect: schema}).parsed
-    fields = enforced(server)["properties"]
+    assert dialect == "response_schema" or enforced(server) == schema
+    fields = json_schema(enforced(server))["properties"]
     assert list(fields) == ["tasks", "max_items"]
     assert (fields["tasks"]["type"], fields["tasks"]["minItems"], fields["tasks"]["maxItems"]) == (
         "array",
@@ -186,7 +188,7 @@ def test_a_tool_loop_ends_in_a_structured_answer(server):
             SetupError,
             "inlineData",
         ),
-        ({"response_json_schema": {"items": {"$ref": "#"}}}, SchemaError, "contains itself"),
+        ({"response_json_schema": {"items": {"$ref": "#"}}, "tools": TOOLS}, SchemaError, "contains itself"),
         (calling("ANY", "refund"), InputError, "refund"),
     ],
 )

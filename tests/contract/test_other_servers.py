@@ -12,7 +12,7 @@ from pydantic import create_model
 
 from helpers import CourseError, Plan, connect, evaluate, make_plan
 from helpers.base.paths import store_error
-from helpers.engines.shared import recordings, retries
+from helpers.engines.shared import recordings, waiting
 from helpers.engines.shared.scope import scope
 from tests.support.chat import QUESTION, chat_error, chat_reply, local
 from tests.support.server import KEY, gemini_error
@@ -142,7 +142,7 @@ def test_a_temperature_that_is_ignored_or_refused_is_not_reported(server, tmp_pa
 
 
 def test_a_second_hang_gets_its_notice_while_the_first_still_hangs(server, monkeypatch):
-    monkeypatch.setattr(retries, "SLOW", 0.05)
+    monkeypatch.setattr(waiting, "SLOW", 0.05)
     over, stop, first, second = threading.Event(), threading.Event(), [], []
     llm = local(server, lambda _: (over.wait(20), chat_reply())[1])
 

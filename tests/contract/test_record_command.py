@@ -10,9 +10,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from benchmarks.requests import count_requests
 from helpers import connect, make_plan
 from helpers.commands.record import command as record
-from helpers.commands.record.rehearsal import count_requests
 from helpers.engines.shared.recordings import Recordings
 from tests.support.chat import PLAN
 from tests.support.server import KEY, gemini_reply, quota_error

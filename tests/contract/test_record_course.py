@@ -6,7 +6,7 @@ import pytest
 
 from helpers.base.paths import NOTEBOOKS
 from helpers.commands.record import command as record
-from helpers.commands.record.rehearsal import answer
+from helpers.commands.record.counting import answer
 from tests.support.server import KEY
 
 

@@ -22,11 +22,11 @@ WRITER = """
 import os, sys
 from helpers.engines.shared.engine import Call
 from helpers.engines.practice import PracticeEngine
-from helpers.engines.shared.recordings import Recordings
+from helpers.engines.shared.recordings import Recordings, entry_of
 
 for turn in range(int(sys.argv[2])):
     reply = {"writer": os.getpid(), "turn": turn, "text": "가" * int(sys.argv[3])}
-    Recordings(sys.argv[1]).save(Call("m", {}), reply, PracticeEngine())
+    Recordings(sys.argv[1]).add(entry_of(Call("m", {}), reply, PracticeEngine().info), str)
 """
 
 

@@ -109,7 +109,7 @@ def by_openais_rules(request):
         "contents": [{"parts": [{"text": QUESTION}]}],
         "generationConfig": {"responseJsonSchema": shape["schema"]},
     }
-    return chat_reply(reply_text(PracticeEngine().send(Call("m", asked))))
+    return chat_reply(reply_text(PracticeEngine().send(Call("m", asked)).body))
 
 
 def test_a_forced_call_works_under_openais_rules(server):

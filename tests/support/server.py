@@ -45,7 +45,7 @@ def quota_error(per="Minute", delay="0.2s"):
 
 def by_practice_rules(request):
     """A well-formed reply to any request that the lessons make without tools."""
-    return 200, PracticeEngine().send(Call("mock", request.body)) | {"modelVersion": "mock-001"}
+    return 200, PracticeEngine().send(Call("mock", request.body)).body | {"modelVersion": "mock-001"}
 
 
 class Server(ThreadingHTTPServer):

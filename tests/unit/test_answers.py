@@ -75,9 +75,7 @@ def test_an_empty_reply_everything_and_a_lie_appended_all_fail():
 
 
 def test_the_rows_keep_their_released_keys():
-    keys = (
-        "part customer inquiry tasks reply ticket wording draft passed missing false unasked error requests"
-    )
+    keys = "part customer inquiry tasks reply ticket passed missing false unasked error requests"
     assert set(keys.split()) <= score_answers(part="held_out").rows[0].keys()
 
 

@@ -17,7 +17,6 @@ from helpers import (
     saved_experiments,
     scripted,
 )
-from helpers.lab.descriptions.grading import same
 from helpers.lab.variants.tuned import Topics
 from tests.support.server import gemini_reply
 
@@ -100,7 +99,7 @@ def test_precision_recall_and_micro_f1():
     assert report.micro_f1 == pytest.approx(2 / 3)
     by_label = {row["label"]: (row["support"], row["precision"], row["recall"]) for row in report.by_label()}
     assert by_label == {"fees": (3, 1.0, 2 / 3), "cards": (2, 0.5, 0.5)}
-    assert report.by_field()() == [{"field": "topics", "right": 2, "total": 5, "accuracy": 0.4}]
+    assert report.by_field() == [{"field": "topics", "right": 2, "total": 5, "accuracy": 0.4}]
 
 
 def test_of_two_fields_that_fit_neither_is_guessed(server):
@@ -151,34 +150,6 @@ def test_a_label_is_matched_however_it_is_spelt(typed, choice):
     assert evaluate(schema, [("q", typed)], scripted({"topic": choice})).passed == 1
 
 
-@pytest.mark.parametrize(
-    ("expected", "right", "wrong"),
-    [
-        ("₩35,000", 35000, 3500),
-        ("3만 5천원", 35000, 30005),
-        ("1억 2,500만", 125_000_000, 102_500),
-        ("1.234,50 €", 1234.5, 1.2345),
-        ("1.25E+04", 12500, 1.25),
-        (0.1 + 0.2, 0.3, 0.31),
-        ("12,000원", "12000", "12001"),
-        ("007", "007", "7"),
-        ("010-1234-5678", "01012345678", "010-1234-5679"),
-        ("2026. 3. 5.", "2026-03-05", "2026-05-03"),
-        ("2026년 3월 5일 (목)", "March 5th, 2026", "2026-03-06"),
-        ("2026-03-05T00:00:00", "2026-03-05", "2025-03-05"),
-        ("2026-03-05 14:30", "2026-03-05T14:30:00Z", "2026-03-05T15:30:00Z"),
-        (" acme  LTD.", "ACME Ltd", "ACME"),
-        ("예", True, False),
-        (None, None, "Seoul"),
-        (None, "", 0),
-        ("b, a", ["A", "B"], ["a", "b", "b"]),
-        ("1,200|3,000", [3000, 1200], [1200]),
-    ],
-)
-def test_values_compare_as_a_person_would(expected, right, wrong):
-    assert same(expected, right) and not same(expected, wrong)
-
-
 def test_extraction_from_a_file_names_the_wrong_field_and_reopens(server, tmp_path):
     rows = 'text,금액,기한,고객,도시,품목\nOne.,"35,000원",05/03/2026,acme ltd,,rice|tea\nTwo.,3만,25/03/2026,ACME Ltd,,\nNo.,,,,,\n'
     label = {"amount": "금액", "due": "기한", "payer.name": "고객", "city": "도시", "product": "품목"}
@@ -189,14 +160,18 @@ def test_extraction_from_a_file_names_the_wrong_field_and_reopens(server, tmp_pa
             "amount": (1, 2),
             "due": (1, 2),
             "payer.name": (2, 2),
-            "product": (1, 1),
+            "city": (2, 2),
+            "product": (1, 2),
         }
         assert [row["fields"]["amount"] for row in one.failures()] == [{"expected": "3만", "got": 35000}]
     assert any("skipped" in note and "1" in note for note in report.notes)
     page = report.export(tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<h1>" in page and str(date.today()) in page and "payer.name" in page
     strict = load_inquiries(tmp_path / "mail.csv", label=label, missing="none")
-    assert evaluate(Invoice, strict, server.gemini()).total == 3
+    with pytest.raises(CourseError, match="row 4, column “금액”: No value is expected"):
+        evaluate(Invoice, strict, server.gemini())
+    lenient = load_inquiries(tmp_path / "mail.csv", label=label, missing="unlabelled")
+    assert [row["total"] for row in evaluate(Invoice, lenient, server.gemini()).by_field()] == [2, 2, 2, 1]
     assert (
         evaluate(Invoice, loaded, measure=lambda reply, row: row.expected is None, llm=server.gemini()).passed
         == 1
@@ -220,8 +195,8 @@ def test_samples_of_different_ages_are_pointed_out(server):
     variants = {"A": schema, "B": reword(schema, "topic", "new")}
     evaluate(schema, MAIL, llm)
     result = compare(variants, MAIL, llm)
-    assert result.measure.name == "correct" and "different ages" in result.notes[0]
-    assert not compare(variants, MAIL, llm, fresh=True).notes
+    assert result.measure == "correct" and "different ages" in result.notes[0]
+    assert "different ages" not in str(compare(variants, MAIL, llm, fresh=True))
 
 
 def test_a_saved_planner_whose_code_was_edited_is_not_scored_by_the_shipped_code(server):
@@ -237,9 +212,9 @@ def test_a_saved_planner_whose_code_was_edited_is_not_scored_by_the_shipped_code
     assert Edited.model_json_schema() == Topics.model_json_schema()
     assert evaluate(Edited, [("q", [])], llm).passed == 1
     again = saved_experiments()[0].result()
-    assert again.measure.name == "valid" and "tasks" in again.notes[0]
+    assert again.measure == "valid" and "tasks" in again.notes[0]
     assert evaluate(TUNED_PLANNER, [("q", ["재고확인"])], llm).passed == 1
-    assert saved_experiments()[0].result().measure.name == "correct"
+    assert saved_experiments()[0].result().measure == "correct"
 
 
 @pytest.mark.parametrize("name", ["category", "Label", "intents", "문의 유형", "정답"])

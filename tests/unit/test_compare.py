@@ -8,7 +8,6 @@ import pytest
 from pydantic import BaseModel, field_validator
 
 from helpers import CourseError, Plan, Variant, compare, connect, load_inquiries, reword, scripted
-from helpers.lab.descriptions.measures import MEASURES
 from helpers.lab.files.inquiries import Inquiry
 from tests.support.server import gemini_error, gemini_reply
 
@@ -90,7 +89,9 @@ def test_an_invalid_reply_is_an_outcome_and_no_answer_is_not(server):
     assert valid.to_frame().status.value_counts().to_dict() == {"ok": 11, "invalid": 11, "missing": 2}
     assert valid.p_value == 2 / 2**11 and not valid.complete and "provisional" in valid.verdict
     length = compare(AB, TEXTS, llm)
-    assert length.requests == 2 and length.p_value is None and "Nothing can be measured" in length.verdict
+    assert (
+        length.requests == 2 and length.p_value is None and "11 of 11 replies were cut off" in length.verdict
+    )
     assert any("11 that were not valid" in note for note in length.notes)
 
 
@@ -198,6 +199,7 @@ def test_bad_arguments_are_refused_before_any_request(server, options):
         ("tokens", None, 18),
     ],
 )
-def test_the_built_in_measures(measure, kinds, score):
+def test_the_built_in_measures(server, measure, kinds, score):
     inquiry = Inquiry("q", frozenset({ORDER, STOCK}), frozenset({TICKET}), "multi", (ORDER, STOCK))
-    assert MEASURES[measure].score(None if kinds is None else Plan(**plan(*kinds)), inquiry, 18) == score
+    reply = gemini_reply("{" if kinds is None else plan(*kinds))
+    assert compare(AB, [inquiry], server.gemini(reply), measure=measure).rows[0]["value"] == score

@@ -16,10 +16,11 @@ from helpers import (
 )
 from helpers.agent.tools import EVIDENCE, CheckedAnswer
 from helpers.base.errors import CourseError, InputError, SetupError
-from helpers.lab.evidence import Sum, run_of
-from helpers.lab.evidence import run_as_json as outcome_of
-from helpers.lab.evidence import score_run as score
-from helpers.lab.trials.runner import Result
+from helpers.lab.evidence.sums import Sum
+from helpers.lab.evidence.traces import run_as_json as outcome_of
+from helpers.lab.evidence.traces import run_of
+from helpers.lab.evidence.traces import score_run as score
+from helpers.lab.trials.trial import Result
 from tests.support.agents import FIELDS, QUESTION, calls, declared, obeys_the_field
 from tests.support.server import quota_error
 
@@ -57,7 +58,7 @@ def test_what_is_counted_from_a_trace(replies, expected):
 
 def test_a_stored_outcome_of_version_1_opens():
     kept = json.loads((Path(__file__).parents[1] / "samples/evidence_outcome_v1.json").read_text("utf-8"))
-    run = run_of(Result(QUESTION, "tool", 0, "ok", kept), CheckedAnswer)
+    run = run_of(QUESTION, Result(status="ok", outcome=kept), CheckedAnswer)
     assert (run.answer.value, run.seen("validate")[0].result) == (408, "OK")
     assert outcome_of(run) == kept
 
@@ -75,23 +76,23 @@ def test_the_four_arms_each_change_one_thing_and_find_a_planted_cause(server, ru
         for body in (request.body for request in server.requests)
     }
     assert sent == {(0, 0, 0, 6), (1, 0, 0, 6), (0, 1, 0, 6), (0, 0, 1, 6)}
-    verdicts = {contrast.arm: contrast.verdict for contrast in result.contrasts}
-    assert verdicts == {"field": "more", "forced": "cannot_tell", "prompt": "cannot_tell"}
+    assert [contrast.variant for contrast in result.contrasts if contrast.found] == ["field"]
+    assert "field called validate more often than base (+100 points" in result.verdict
     assert result.contrasts[0].p_value == pytest.approx(3 * 2 / 2**8)
     assert "field | 8/8 (68–100%) | 8/8 | 2/8 | 0/8 | 2.0 | 100 | " in str(result)
     assert result.run("field", "#3").seen("validate")[0].result == "FAIL"
+    assert evidence_experiment(server.gemini(), design="causes", sums=SUMS, runner=runner).requests == 0
 
 
 def test_repeats_are_not_further_sums(server):
     result = evidence_experiment(server.gemini(obeys_the_field), sums=SUMS[:2], repeats=4)
     assert "tool | 8/8 (34–100%)" in str(result)
-    assert [(c.pairs, c.verdict) for c in result.contrasts] == [(2, "cannot_tell")] * 2
+    assert [(len(c.pairs), c.found) for c in result.contrasts] == [(2, False)] * 2
 
 
 def test_cost_first_then_a_quota_then_resume(server, tmp_path):
     llm = server.gemini(*[obeys_the_field] * 6, quota_error("Day"))
     assert evidence_experiment(llm, sums=SUMS[:2], dry_run=True).requests == 30
-    assert evidence_experiment(llm, sums=SUMS[:2], estimate=True).requests == 30
     assert not server.requests
 
     partial = evidence_experiment(llm, sums=SUMS[:2], concurrency=1)
@@ -103,7 +104,7 @@ def test_cost_first_then_a_quota_then_resume(server, tmp_path):
     assert whole.missing == 0
     assert whole.requests == 10 - sum(row["turns"] for row in partial.rows)
     assert evidence_experiment(llm, sums=SUMS[:2]).requests == 0
-    assert len(whole.save(tmp_path / "rows.csv").read_text("utf-8").splitlines()) == 7
+    assert len(whole.export(tmp_path / "rows.csv").read_text("utf-8").splitlines()) == 7
     assert whole.to_frame().groupby("arm").validated.sum().to_dict() == {"none": 0, "tool": 2, "provider": 2}
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import CourseError, connect, load_inquiries, measure_fence, scripted
-from helpers.lab.fence.experiment import TESTS, read_reply
+from helpers.lab.fence.replies import TESTS, read_reply
 from helpers.lab.files.inquiries import Inquiry
 from tests.support.server import gemini_reply, quota_error
 

@@ -243,7 +243,7 @@ def test_labels(load):
         ["안녕하세요", "", ""],
     ]
     assert load("a.csv", delimited(rows)) == [
-        Inquiry("환불요", frozenset({"티켓생성", "주문조회"}), frozenset({"내것"})),
+        Inquiry("환불요", frozenset({"티켓 생성", "ORDER_LOOKUP"}), frozenset({"내것"})),
         Inquiry("안녕하세요", frozenset(), frozenset()),
     ]
     lines = '{"text": "a", "required": ["주문조회"]}\n{"text": "b", "required": []}\n{"text": "c"}'

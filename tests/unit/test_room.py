@@ -27,7 +27,7 @@ from helpers.course.hand_in import read_lines
 from helpers.course.lessons.source import lessons, read
 from helpers.course.quiz import QUESTIONS, before_and_after
 from helpers.lab.descriptions.ready import ONLY_ASKED
-from helpers.lab.descriptions.verdict import pools
+from helpers.lab.trials.shares import pools
 from tests.support.server import KEY
 
 RIGHT = "cabcabbacb"

@@ -18,7 +18,9 @@ from helpers import (
     connect,
     description_lab,
     evaluate,
+    evidence_experiment,
     make_plan,
+    measure_fence,
     reword,
     saved_experiments,
 )
@@ -148,7 +150,7 @@ def test_format_3_opens():
     shutil.copy(COURSE / "tests" / "samples" / "trials-v3.sqlite3", home() / "trials.sqlite3")
     extraction, labels = (saved.result() for saved in saved_experiments())
     assert [(row["field"], row["right"], row["total"]) for row in extraction.by_field()] == [("amount", 1, 2)]
-    assert labels.by_field()() == [{"field": "second", "right": 1, "total": 1, "accuracy": 1}]
+    assert labels.by_field() == [{"field": "second", "right": 1, "total": 1, "accuracy": 1}]
 
 
 def test_the_tuned_planners_trials_reopen_with_their_tasks(server):
@@ -156,3 +158,30 @@ def test_the_tuned_planners_trials_reopen_with_their_tasks(server):
         TUNED_PLANNER, [("있나요", ["재고확인"])], server.gemini(gemini_reply({"topics": ["stock"]}))
     )
     assert live.passed == saved_experiments()[0].result().passed == 1 and not live.notes
+
+
+def test_every_kind_of_experiment_in_format_3_keeps_its_keys_and_a_wrong_score_is_mended(server):
+    """The sample holds a stand-in server's replies, and is never regenerated."""
+    home().mkdir()
+    shutil.copy(COURSE / "tests" / "samples" / "trials-v3-studies.sqlite3", home() / "trials.sqlite3")
+    llm, variants = server.gemini(model="sample"), {"A": Plan, "B": reword(Plan, "tasks", "sample")}
+    assert measure_fence(["재고 있나요"], llm).rate("enum", "valid").passed == 1
+    design = {"A": {}, "B": {"strategy": "tool"}}
+    assert evidence_experiment(llm, sums=["12 * 34"], design=design).values("B") == [1]
+    assert compare(variants, [("재고 있나요", ["주문조회"])], llm, measure="correct", repeats=2).values() == [
+        1
+    ]
+    assert not server.requests
+    _, json_schema, signed, limited = saved_experiments()
+    assert (json_schema.result().passed, json_schema.resume(llm).complete) == (1, True)
+    assert signed.result().passed == 1  # it was 2, since -1 matched 1
+    assert (limited.done, limited.result().accuracy) == (1, 1)  # the account's refusal was a wrong reply
+
+
+def test_format_4_opens():
+    """The sample holds a stand-in server's replies, and is never regenerated."""
+    home().mkdir()
+    shutil.copy(COURSE / "tests" / "samples" / "trials-v4.sqlite3", home() / "trials.sqlite3")
+    given, aliased = (saved.result() for saved in saved_experiments())
+    assert [row["status"] for row in given.rows] == ["ok", "invalid"]
+    assert [(row["field"], row["right"]) for row in aliased.by_field()] == [("total", 1), ("due", 2)]

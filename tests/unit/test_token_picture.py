@@ -2,7 +2,7 @@ import pytest
 
 from helpers import CourseError, Plan, connect, recorded, token_picture
 from helpers.engines.shared.schemas import json_schema
-from helpers.lab.fence.experiment import ARMS
+from helpers.lab.fence.asking import ARMS
 from helpers.lab.fence.pieces import can_start
 from helpers.lab.fence.tokens import TokenPicture, cut_into_pieces
 from tests.support.server import gemini_reply
@@ -76,9 +76,8 @@ def test_a_server_that_ignores_the_schema_blocked_nothing():
     assert pieces("Sure", ["Sure"], {0: "Here"})[0].fate == "passed_over"
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(("arm", "language"), list(zip(ARMS, ["en", "ko"] * 2, strict=True)))
-def test_the_recordings_replay_and_draw_with_no_missing_glyph(arm, language, monkeypatch):
+def test_the_recordings_replay_and_draw(arm, language, monkeypatch):
     monkeypatch.setenv("HARU_LANG", language)
     llm = recorded("tokens")
     picture = token_picture(PICTURED[0], llm, arm=arm)
@@ -87,10 +86,9 @@ def test_the_recordings_replay_and_draw_with_no_missing_glyph(arm, language, mon
     assert "granite" in picture._repr_mimebundle_()["text/plain"]
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
-def test_characters_outside_the_fonts_draw():
-    found = pieces("🧦\x00$a$", ["🧦", "\x00", "$a$"], schema=None)
-    assert TokenPicture(found, "🧦", "test", False)._repr_mimebundle_()["image/png"]
+def test_a_token_stays_text():
+    found = pieces("<b>$a$", ["<b>", "$a$"], schema=None)
+    assert "<b>" not in TokenPicture(found, "<b>", "test", False)._repr_mimebundle_()["text/html"]
 
 
 def test_no_picture_without_probabilities(server):

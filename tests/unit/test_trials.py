@@ -12,12 +12,12 @@ from pathlib import Path
 
 import pytest
 
-from helpers import CourseError, Plan, compare, connect, make_plan, revise
+from helpers import CourseError, Experiment, Plan, compare, connect, make_plan, revise
 from helpers.base.errors import EngineError, QuotaError, SetupError
 from helpers.base.paths import home
 from helpers.course.exercises.kit import answering
 from helpers.engines.shared.scope import scope
-from helpers.lab.trials.runner import Trial, estimate, run_trials
+from helpers.lab.trials.trial import Arm
 from tests.support.server import KEY, gemini_error, gemini_reply, quota_error
 
 EMPTY = gemini_reply({"tasks": []})
@@ -25,22 +25,37 @@ DAILY = quota_error("Day")
 ROOT = Path(__file__).parents[2]
 
 
-def trials_for(llm, units=5, calls=1):
-    def work(unit):
-        return lambda: [len(make_plan(unit, llm).tasks) for _ in range(calls)]
+def run(llm, units=5, calls=1, **options):
+    def ask(unit, llm):
+        return [len(make_plan(unit, llm).tasks) for _ in range(calls)]
 
-    return [Trial(f"u{u}", name, 1, {}, work(f"u{u}"), calls, calls) for u in range(units) for name in "AB"]
-
-
-def run(llm, units=5, **options):
-    return run_trials(trials_for(llm, units), llm, **{"concurrency": 1} | options)
+    arms = dict.fromkeys("AB", Arm(run=ask, spec={}, requests=calls, most_requests=calls))
+    experiment = Experiment(
+        [f"u{n}" for n in range(units)], arms, lambda trial: trial.outcome and trial.outcome[0]
+    )
+    return experiment.run(llm, **{"concurrency": 1} | options)
 
 
 def test_a_finished_experiment_costs_nothing_and_a_longer_one_only_the_rest(server):
     llm = server.gemini(EMPTY)
     first, second = run(llm), run(llm)
     assert (first.requests, second.requests, run(llm, units=6).requests) == (10, 0, 2)
-    assert [r.outcome for r in second.results] == [[0]] * 10 and all(r.reused for r in second.results)
+    assert [row["value"] for row in second.rows] == [0] * 10 and "10 of these replies were saved" in str(
+        second
+    )
+
+
+def test_an_edited_arm_is_asked_again_and_an_edited_reading_is_not(server):
+    def report(prompt, read):
+        arms = {"A": lambda case, llm: read(make_plan(case, llm, prompt=prompt))}
+        return Experiment(["q"], arms, lambda trial: trial.outcome).run(server.gemini(EMPTY))
+
+    ways = [("{question}", bool), ("{question}", lambda plan: len(plan.tasks)), ("Plan: {question}", bool)]
+    assert [(found.requests, found.values()) for found in (report(*way) for way in ways)] == [
+        (1, [1]),
+        (0, [0]),
+        (1, [1]),
+    ]
 
 
 def test_another_model_or_field_order_is_another_trial(server):
@@ -54,8 +69,8 @@ def test_a_daily_quota_keeps_whole_pairs_and_the_same_call_resumes(server):
     llm = server.gemini(*[EMPTY] * 4, DAILY)
     batch = run(llm)
     assert isinstance(batch.stop, QuotaError) and len(server.requests) == 5
-    assert [r.status for r in batch.results] == ["ok"] * 4 + ["missing"] * 6
-    cost = estimate(trials_for(llm), llm)
+    assert [row["inquiry"] for row in batch.rows] == ["u0", "u0", "u1", "u1"] and batch.missing == 6
+    cost = run(llm, dry_run=True)
     assert (cost.saved, cost.requests, cost.timed) == (4, 6, True)
     server.replies = [EMPTY]
     assert (run(llm).requests, run(llm).missing) == (6, 0)
@@ -64,7 +79,7 @@ def test_a_daily_quota_keeps_whole_pairs_and_the_same_call_resumes(server):
 def test_fresh_samples_resume_too_and_delete_nothing(server):
     llm = server.gemini(EMPTY)
     run(llm)
-    assert estimate(trials_for(llm), llm, fresh=True).requests == 10
+    assert run(llm, dry_run=True, fresh=True).requests == 10
     assert run(llm).requests == 0  # the estimate opened no round
     spent = [run(llm, fresh=True, max_requests=4), run(llm, fresh=True), run(llm), run(llm, fresh=True)]
     assert [batch.requests for batch in spent] == [4, 6, 0, 10]
@@ -75,7 +90,7 @@ def test_fresh_samples_resume_too_and_delete_nothing(server):
 @pytest.mark.parametrize(("calls", "limit", "sent"), [(1, 7, 7), (3, 10, 9), (1, 0, 0)])
 def test_max_requests_holds_with_many_at_once(server, calls, limit, sent):
     llm = server.gemini(EMPTY)
-    batch = run_trials(trials_for(llm, calls=calls), llm, concurrency=8, max_requests=limit)
+    batch = run(llm, calls=calls, concurrency=8, max_requests=limit)
     assert len(server.requests) == batch.requests == sent and f"max_requests={limit}" in batch.notes[0]
 
 
@@ -129,10 +144,8 @@ def test_a_change_of_model_version_is_pointed_out(server):
 
 def test_variants_run_together_in_shuffled_order(server):
     seen = []
-    trials = [
-        Trial(str(u), v, 1, {}, lambda which=(u, v): seen.append(which)) for v in "AB" for u in range(20)
-    ]
-    run_trials(trials, server.gemini(), concurrency=1)
+    arms = {name: lambda case, _, name=name: seen.append((case, name)) for name in "AB"}
+    Experiment(range(20), arms, bool).run(server.gemini(), concurrency=1)
     assert [unit for unit, _ in seen] == sorted([*range(20)] * 2)
     assert {variant for _, variant in seen[::2]} == {"A", "B"}
 
@@ -141,7 +154,7 @@ def test_only_a_live_models_trials_are_stored(server):
     run(connect("practice"))
     llm = server.gemini(EMPTY)
     with answering({"tasks": []}):
-        assert not run(llm, units=2).engine.real
+        assert not run(llm, units=2).real
     assert not (home() / "trials.sqlite3").exists() and run(llm).requests == 10
 
 
@@ -156,7 +169,7 @@ def test_a_recording_tells_variants_and_repeats_apart(server, tmp_path):
 
     def values(llm):
         result = compare({"A": Plan, "A again": Plan}, ["q", "r"], llm, repeats=2, concurrency=1)
-        return [row["value"] for row in result.rows()]
+        return [row["value"] for row in result.rows]
 
     live = values(server.gemini(longer_each_time, record=tmp_path / "tape"))
     assert len(set(live)) == 8 and values(connect(recordings=tmp_path / "tape")) == live
@@ -168,4 +181,4 @@ def test_trials_saved_in_format_1_are_still_found(server):
     shutil.copy(ROOT / "tests" / "samples" / "trials-v1.sqlite3", home() / "trials.sqlite3")
     batch = run(server.gemini(model="sample"), units=1)
     assert not server.requests
-    assert sorted(r.status for r in batch.results) == ["invalid", "ok"]
+    assert sorted(row["status"] for row in batch.rows) == ["invalid", "ok"]

@@ -7,9 +7,9 @@ import pytest
 from pydantic import BaseModel
 
 from helpers import connect, load_inquiries, request_diff, tune
-from helpers.lab.descriptions.privacy import without_quotes
-from helpers.lab.descriptions.tuning import split_inquiries
 from helpers.lab.files.inquiries import as_inquiries
+from helpers.lab.tuning.privacy import without_quotes
+from helpers.lab.tuning.splitting import split_inquiries
 from tests.support.server import gemini_reply
 from tools.nlupp import main as run_study
 from tools.nlupp import written_arms
@@ -160,3 +160,25 @@ def test_the_public_study_runs_whole_on_stand_in_files(server, tmp_path, monkeyp
     run_study([str(tmp_path), "--folds", "1"])
     out = capsys.readouterr().out
     assert "| bare | 0/6" in out and "| tuned | 6/6" in out and "| always an empty list | 0/6" in out
+
+
+@pytest.mark.parametrize(("wrong", "right"), [(0.5, 1), (1, 5), (-9, -1)])
+def test_a_measure_on_any_scale_is_tuned(server, wrong, right):
+    llm = model_of(server, {"topic": "billing"}, {"topic": "tech"})
+    found = tune(
+        Mail,
+        invoices(45),
+        llm,
+        measure=lambda mail: right if mail.topic == "billing" else wrong,
+        max_requests=120,
+    )
+    assert found.held and "MAGIC" in found.as_python()
+
+
+@pytest.mark.parametrize("word", ["held_out", "Hold-Out", "시험용"])
+def test_a_test_row_is_known_however_it_is_marked(server, tmp_path, word):
+    lines = [f"mail {n}?,billing,{word if n < 15 else 'train'}" for n in range(60)]
+    (tmp_path / "a.csv").write_text("\n".join(["text,label,split", *lines]), encoding="utf-8")
+    assert "15 inquiries are set aside" in str(
+        tune(Mail, load_inquiries(tmp_path / "a.csv"), server.gemini(), dry_run=True)
+    )

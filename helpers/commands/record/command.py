@@ -11,10 +11,12 @@ from typing import Any
 from ...base.errors import CourseError, SetupError, StopError
 from ...base.messages import say
 from ...base.settings import KEYS
-from ...engines.connect import connect, live_engine
+from ...engines.connect import connect, engine_of_settings
 from ...engines.shared.client import LLM
 from ...engines.shared.recordings import Recordings, load
-from .rehearsal import Notebook, NotebookRun, notebooks, stand_in
+from ...lab.trials.cost import seconds_a_request
+from .counting import COUNTING
+from .rehearsal import Notebook, NotebookRun, notebooks
 
 TRIES = 3
 
@@ -57,8 +59,8 @@ def run(folder: Path, *, yes: bool = False) -> int:
 
 
 def _live_model(kept: Recordings) -> LLM:
-    llm = connect(live_engine())
-    if not llm.answering.live:
+    llm = connect(engine_of_settings(replay=False) or "practice")
+    if not llm.info.live:
         raise SetupError(" ".join([*llm.notes, say("engine.record_unreal", engine=llm.engine)]))
     if others := {load(path)["model"] for path in kept.files()} - {llm.model}:
         raise SetupError(say("record.other_model", path=kept.folder, found=min(others), model=llm.model))
@@ -70,10 +72,10 @@ def _show_cost(todo: list[Notebook], kept: Recordings, llm: LLM) -> None:
     started, distinct = time.monotonic(), {notebook.code(): notebook for notebook in reversed(todo)}
     counts: Counter[str] = Counter()
     # On a copy of the folder, so that what is recorded already, or by an earlier lesson, is not counted.
-    with stand_in() as settings, tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         for path in kept.files():
             shutil.copy(path, scratch)
-        copy, settings = Recordings(scratch), settings | {"HARU_RECORD": scratch, "HARU_MODEL": llm.model}
+        copy, settings = Recordings(scratch), COUNTING | {"HARU_RECORD": scratch, "HARU_MODEL": llm.model}
         for lesson in dict.fromkeys(notebook.name.stem for notebook in todo):
             before = len(copy.files())
             runs = [n.run_in_scratch(**settings) for n in distinct.values() if n.name.stem == lesson]
@@ -83,8 +85,7 @@ def _show_cost(todo: list[Notebook], kept: Recordings, llm: LLM) -> None:
                 f"  {lesson:<30}{counts[lesson]:>4}{'+' if any(r.problem for r in runs) else ''}", flush=True
             )
     a_run = (time.monotonic() - started) / len(distinct)
-    rpm = llm.transport.retry_policy.rpm
-    seconds = max(llm.answering.seconds_per_reply, 60 / rpm if rpm else 0)
+    seconds = seconds_a_request(llm, 1)
     minutes = math.ceil((counts.total() * seconds + a_run * (len(todo) + len(distinct))) / 60)
     figures: dict[str, Any] = {"requests": counts.total(), "minutes": minutes, "seconds": round(seconds, 1)}
     print(say("record.cost", model=llm.model, engine=llm.engine, **figures))
@@ -137,9 +138,8 @@ class _Recorder:
         """Move away the reply that a cell failed on. Kept, it would fail that cell for the whole class."""
         if not run.requests or run.requests[-1].key in self.needed:
             return False
-        with stand_in() as settings:
-            if notebook.run_in_scratch(**settings).crash == run.crash:  # the cell fails whatever the reply is
-                return False
+        if notebook.run_in_scratch(**COUNTING).crash == run.crash:  # the cell fails whatever the reply is
+            return False
         aside = Recordings(self.kept.folder / "unusable")
         aside.prepare()
         for path in self.kept.files(run.requests[-1].key):

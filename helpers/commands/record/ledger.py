@@ -7,9 +7,11 @@ from pathlib import Path
 
 from ...base.errors import StopError
 from ...base.settings import setting
+from ...engines.connect import ENGINES
 from ...engines.shared.engine import Exchange
 from ...engines.shared.recordings import key_of
-from ...engines.shared.scope import current_scope, global_listeners
+from ...engines.shared.scope import global_listeners
+from .counting import CountingEngine
 
 
 @dataclass(frozen=True)
@@ -25,15 +27,14 @@ def keep(path: str) -> None:
 
     def note(exchange: Exchange) -> None:
         # Scripts, the practice engine and the recordings that come with the course answer on any laptop.
-        if exchange.engine and (exchange.engine.live or exchange.engine.replays == ours):
-            key = key_of(exchange.request, current_scope().sample)
+        if exchange.info.live or exchange.info.replays == ours:
+            key = key_of(exchange.request, exchange.call.sample)
             request = Request(key, str(exchange.error or ""), isinstance(exchange.error, StopError))
-            if not exchange.error and not exchange.engine.by_model(exchange.response):
-                request = Request(key, exchange.source, stops=False)  # an older recording lacks this one
             with lock, Path(path).open("a", encoding="utf-8") as file:
                 file.write(json.dumps(asdict(request)) + "\n")
 
     global_listeners.append(note)
+    ENGINES["counting"] = CountingEngine
 
 
 def read(path: Path) -> list[Request]:

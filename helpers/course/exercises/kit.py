@@ -24,7 +24,7 @@ from ...base.messages import say
 from ...base.runtime import start_thread
 from ...engines.scripted import Script, ScriptedEngine
 from ...engines.shared.client import LLM
-from ...engines.shared.engine import Call, Json
+from ...engines.shared.engine import Call, Reply
 from ...engines.shared.scope import current_scope, scope
 from ...planning.schema import Plan
 
@@ -74,7 +74,7 @@ def _own_clients_replaced(function: Callable[..., Any]) -> Iterator[None]:
     clients = {name: value for name, value in names.items() if isinstance(value, genai.Client)}
     engine = current_scope().engine_override
     if clients and engine:
-        names.update(dict.fromkeys(clients, LLM(engine, "scripted").client))
+        names.update(dict.fromkeys(clients, LLM(engine).client))
     try:
         yield
     finally:
@@ -82,7 +82,7 @@ def _own_clients_replaced(function: Callable[..., Any]) -> Iterator[None]:
 
 
 class _CappedScript(ScriptedEngine):
-    def send(self, call: Call) -> Json:
+    def send(self, call: Call) -> Reply:
         if len(self.calls) >= MOST_CALLS:
             raise NotYet("check.too_many_calls", count=MOST_CALLS)
         return super().send(call)

@@ -14,7 +14,7 @@ from ...base.checks import is_model, value_of
 from ...base.messages import say
 from ...engines.shared.engine import Json
 from ...engines.shared.scope import Usage
-from ...lab.evidence import FIELD
+from ...lab.evidence.traces import FIELD
 from ...planning.schema import TaskType
 from .kit import NotTried, NotYet, call, tried
 

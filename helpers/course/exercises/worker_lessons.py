@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...engines import scripted
 from ...engines.shared.engine import Call, Json
 from ...engines.shared.schemas import response_schema
-from ...lab.variants.outline import slots
+from ...lab.variants.outline import outline_of
 from ...planning.schema import TaskType
 from ...planning.steps import Context, Fact, Step, WorkerResult
 from ...planning.workers import WORKERS
@@ -44,7 +44,7 @@ def _check_fifth_type(plan: Any, workers: Any) -> None:
     _compare(workers, expected)
     allowed = {
         member.value
-        for slot in slots(plan)
+        for slot in outline_of(plan).slots
         for cls in classes_in(slot.info.annotation)
         if is_enum(cls)
         for member in cls

@@ -3,52 +3,51 @@
 import math
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from ...base.errors import CourseError, EngineError, QuotaError, Refused, SetupError
+from ...base.errors import CourseError, EngineError, Refused, SetupError
 from ...base.messages import say
 from ...base.settings import setting
-from ..shared.engine import Call, Json, Options, positive
-from ..shared.remote import (
-    RemoteEngine,
-    error_message,
-    error_of,
-    permanent_error,
-    schema_error,
-    seconds_in,
-    status_error,
-)
-from ..shared.retries import RetryableError
-from ..shared.scope import current_scope
-from .translate import Quirk, apply_quirks, from_chat, is_wrapped, no_temperature, quirks_from_error, to_chat
+from ..shared.engine import Call, Json, Reply
+from ..shared.options import Options, positive
+from ..shared.refusals import Refusal, RetryableError, error_for, error_message, error_of
+from ..shared.remote import RemoteEngine
+from .quirks import Quirk, apply_quirks, is_wrapped, no_temperature, quirks_from_error
+from .translate import from_chat, to_chat
 
 DEFAULT_MAX_TOKENS = 1024
 
 
 class LocalEngine(RemoteEngine):
-    name = "local"
     unreachable = "engine.server_down"
-    concurrency = 2
-    seconds_per_reply = 10.0
 
-    def __init__(self, base_url: str, key: str, timeout: float, temperature: float | None = None) -> None:
-        super().__init__(base_url, key, timeout, temperature)
+    def __init__(
+        self, model: str, base_url: str, key: str, timeout: float, temperature: float | None
+    ) -> None:
+        super().__init__("local", model, base_url, key, timeout, temperature)
         self.base_url = self.base_url.removesuffix("/chat/completions")
-        self.max_tokens: int = math.ceil(positive("HARU_MAX_TOKENS") or DEFAULT_MAX_TOKENS)
+        self.max_tokens = math.ceil(positive("HARU_MAX_TOKENS") or DEFAULT_MAX_TOKENS)
+        self.shows_schema = True  # the doctor hides it, so that only a server which enforces it passes
         self._quirks: frozenset[Quirk] = frozenset()
+        notice = say("lab.goes_to_server", host=self.host)
+        self.info = replace(
+            self.info,
+            concurrency=2,
+            seconds_per_reply=10.0,
+            max_tokens=self.max_tokens,
+            privacy_notice=notice,
+        )
 
     def describe(self, model: str) -> str:
         return say("engine.by_local" if self.here else "engine.by_host", model=model, address=self.address)
 
-    def temperature_used(self, model: str) -> float | None:
-        return None if no_temperature in self._quirks else super().temperature_used(model.rpartition("/")[2])
-
-    def send(self, call: Call) -> Json:
-        usual = to_chat(call, self.max_tokens)
-        if self.temperature is not None:
-            usual.setdefault("temperature", self.temperature)
+    def send(self, call: Call) -> Reply:
+        usual = to_chat(call, self.max_tokens, self.shows_schema)
+        if self.info.temperature is not None:
+            usual.setdefault("temperature", self.info.temperature)
         quirks = self._quirks
-        chat = apply_quirks(quirks, usual)
+        chat = apply_quirks(quirks, usual, call)
         headers = {"authorization": f"Bearer {self.key}"} if self.key else {}
         response = self.request("POST", "/chat/completions", headers, chat, call.timeout)
         body, status = self.read(response), response.status_code
@@ -59,40 +58,26 @@ class LocalEngine(RemoteEngine):
             if context := context_overflow(self, headers, chat, body):
                 raise Refused(say("engine.too_long", detail=say("engine.context_size", count=context)))
             try:
-                return from_chat(body, call, is_wrapped(chat))
+                return self.credited(from_chat(body, call, is_wrapped(chat)), call.model)
             except (AttributeError, LookupError, TypeError):
                 raise EngineError(say("engine.not_chat_server", address=self.address)) from None
-        message = error_message(body)
-        if status in (400, 422) and apply_quirks(found := quirks | quirks_from_error(message), usual) != chat:
+        refusal = Refusal("local", status, body, call, response.headers.get("retry-after"), bool(self.key))
+        error, found = (
+            error_for(refusal, address=self.address),
+            quirks | quirks_from_error(error_message(body)),
+        )
+        if (
+            status in (400, 422)
+            and isinstance(error, CourseError)
+            and apply_quirks(found, usual, call) != chat
+        ):
             self._quirks |= found
-            around = current_scope()  # the second try is a request too, and counts against any ceiling
-            if around.before_send:
-                around.before_send()
-            for meter in around.meters:
-                meter.count_request(0.0)
-            return self.send(call)
-        retry_after = response.headers.get("retry-after")
-        raise permanent_error(status, body) or self._error_for(status, message, call, retry_after)
-
-    def _error_for(self, status: int, message: str, call: Call, retry_after: str | None) -> Exception:
-        if status == 403 and self.key and not re.search("(?i)key|token", message):
-            return SetupError(say("engine.local_forbidden", address=self.address, detail=message))
-        if status in (401, 403):
-            return SetupError(say("engine.local_key", address=self.address))
-        if status == 429 and re.search("(?i)per.day|daily", message):
-            return QuotaError(say("engine.local_daily", detail=message))
-        if status in (400, 404) and re.search("(?i)model.*(not found|not exist)|invalid model", message):
-            return SetupError(say("engine.local_model", model=call.model, address=self.address))
-        if status in (404, 405):
-            return SetupError(say("engine.not_chat_server", address=self.address))
-        if status == 200:
-            return EngineError(say("engine.not_a_reply", address=self.address, detail=message or "JSON"))
-        if status in (400, 413) and re.search("(?i)context (size|length|window)", message):
-            return Refused(say("engine.too_long", detail=message))
-        return schema_error(status, message, call) or status_error(status, message, seconds_in(retry_after))
+            self.info.temperature_ignored |= no_temperature in found
+            raise RetryableError(error, delay=0)
+        raise error
 
 
-def open_engine(options: Options) -> tuple[LocalEngine, str]:
+def open_engine(options: Options) -> LocalEngine:
     url, key = (
         options.base_url or setting("HARU_BASE_URL"),
         (options.api_key or setting("HARU_API_KEY")).strip(),
@@ -101,10 +86,10 @@ def open_engine(options: Options) -> tuple[LocalEngine, str]:
         raise SetupError(say("engine.no_url"))
     if key and not re.fullmatch(r"[!-~]+", key):
         raise SetupError(say("engine.placeholder", name="HARU_API_KEY"))
-    engine = LocalEngine(url, key, options.timeout or 300, options.temperature)
+    engine = LocalEngine(options.model, url, key, options.timeout or 300, options.temperature)
     if not options.model:
         raise SetupError(say("engine.no_model"))
-    return engine, options.model
+    return engine
 
 
 _TEMPLATE_BYTES = 64  # more than any chat template puts around one turn

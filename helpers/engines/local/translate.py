@@ -1,21 +1,16 @@
-"""Translating between Gemini's generateContent and OpenAI's chat completions.
-
-Servers differ in small rules, called quirks here. A server names its rule when it refuses a request, and the engine
-follows that rule from then on.
-"""
+"""Translating between Gemini's generateContent and OpenAI's chat completions."""
 
 import json
 import re
-from collections.abc import Callable
 from typing import Any
 
 from ...base.errors import EngineError, SetupError
 from ...base.messages import say
 from ..shared.engine import Call, Json, reply_body
-from ..shared.remote import error_message
-from ..shared.schemas import get_field, response_schema
-from ..shared.scope import current_scope
+from ..shared.refusals import error_message
+from ..shared.schemas import get_field, given_schema, response_schema
 from . import tool_schema
+from .quirks import WRAPPER
 
 _RENAMED = {
     "temperature": "temperature",
@@ -34,17 +29,17 @@ _SERVER_FAILED = ("error", "abort", "aborted", "cancelled", "insufficient_system
 _THINKING = re.compile(r'\s*(?:<think>(.*?)(?:</think>|\Z)|(?![{\["])(.*?)</think>)\s*', re.DOTALL)
 
 
-def to_chat(call: Call, max_tokens: int) -> Json:
+def to_chat(call: Call, max_tokens: int, show_schema: bool = True) -> Json:
     config = call.config
     _refuse_unsupported(call)
-    schema = response_schema(call)
+    schema = given_schema(call) or response_schema(call)
     system = [call.system] if call.system else []
     # Neither Ollama nor llama.cpp shows response_format to the model. Unless the schema is in the
     # prompt as well, no description has any effect.
     if tool_schema.offered(call):
-        schema, guide = tool_schema.union(call, schema)
+        schema, guide = tool_schema.union(call, response_schema(call))
         system.append(guide)
-    elif schema and not current_scope().hide_schema:
+    elif schema and show_schema:
         system.append(
             "Reply with JSON that follows this JSON Schema:\n" + json.dumps(schema, ensure_ascii=False)
         )
@@ -156,69 +151,3 @@ def _json(text: str) -> Any:
 
 def _token(token: Json) -> Json:
     return {"token": token.get("token", ""), "logProbability": token.get("logprob")}
-
-
-Quirk = Callable[[Json], Json]
-WRAPPER = "wrapped"
-
-
-def _no_effort(chat: Json) -> Json:
-    return {name: value for name, value in chat.items() if name != "reasoning_effort"}
-
-
-def no_temperature(chat: Json) -> Json:
-    return {name: value for name, value in chat.items() if name != "temperature"}
-
-
-def _completion_tokens(chat: Json) -> Json:
-    return {"max_completion_tokens" if name == "max_tokens" else name: value for name, value in chat.items()}
-
-
-def _strict_schema(chat: Json) -> Json:
-    """OpenAI's rules: an object at the root, every field required, and no other field allowed."""
-    if "response_format" not in chat:
-        return chat
-    schema, messages, name = chat["response_format"]["json_schema"]["schema"], chat["messages"], "reply"
-    if schema == {"type": "object"}:
-        return chat | {"response_format": {"type": "json_object"}}
-    if schema.get("type") != "object":
-        schema, name = {"type": "object", "properties": {WRAPPER: schema}}, WRAPPER
-        note = f'\nPut your whole reply inside {{"{WRAPPER}": ...}}.'
-        messages = [messages[0] | {"content": messages[0]["content"] + note}, *messages[1:]]
-    shape = {"name": name, "strict": True, "schema": _closed(schema)}
-    return chat | {"messages": messages, "response_format": {"type": "json_schema", "json_schema": shape}}
-
-
-def _closed(schema: Any) -> Any:
-    out = {key: value for key, value in schema.items() if key != "default"}
-    if "properties" in out:
-        fields = {name: _closed(inner) for name, inner in out["properties"].items()}
-        out |= {"properties": fields, "required": [*fields], "additionalProperties": False}
-    if "items" in out:
-        out["items"] = _closed(out["items"])
-    if "anyOf" in out:
-        out["anyOf"] = [*map(_closed, out["anyOf"])]
-    return {"type": "string"} | out if "enum" in out else out
-
-
-# In the order in which they are applied.
-_QUIRKS: dict[str, Quirk] = {
-    "reasoning|think": _no_effort,
-    "temperature.*(not support|unsupport|deprecated|only the default)|(no|unsupported|support).{0,20}temperature": no_temperature,
-    "max_completion_tokens": _completion_tokens,
-    "invalid schema|anyOf|additionalProperties|'required'|strict": _strict_schema,
-}
-
-
-def quirks_from_error(refusal: str) -> frozenset[Quirk]:
-    return frozenset(quirk for words, quirk in _QUIRKS.items() if re.search(words, refusal, re.IGNORECASE))
-
-
-def apply_quirks(quirks: frozenset[Quirk], chat: Json) -> Json:
-    for quirk in _QUIRKS.values():
-        chat = quirk(chat) if quirk in quirks else chat
-    return chat
-
-
-def is_wrapped(chat: Json) -> bool:
-    return bool(chat.get("response_format", {}).get("json_schema", {}).get("name") == WRAPPER)

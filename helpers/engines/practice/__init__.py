@@ -10,7 +10,7 @@ from typing import Any
 
 from ...base.errors import SetupError
 from ...base.messages import say
-from ..shared.engine import Call, Engine, Json, Options, reply_body
+from ..shared.engine import Call, EngineInfo, Json, Reply, reply_body
 from ..shared.schemas import response_schema
 from .classifier import Task, split
 from .queries import fill, is_query
@@ -20,17 +20,11 @@ _LABEL = re.compile(r"(?:^|[.!?]\s)\s*[^\s:.]{1,12}(?: [^\s:.]{1,12})?:\s+(?=\S)
 _BYTES_PER_TOKEN = 4
 
 
-class PracticeEngine(Engine):
-    name = "practice"
-    no_verdict = "verdict.practice"
+class PracticeEngine:
+    def __init__(self) -> None:
+        self.info = EngineInfo("practice", "practice", say("engine.by_practice"))
 
-    def estimates_tokens(self, reply: Json) -> bool:
-        return True
-
-    def describe(self, model: str) -> str:
-        return say("engine.by_practice")
-
-    def send(self, call: Call) -> Json:
+    def send(self, call: Call) -> Reply:
         if call.body.get("tools"):
             raise SetupError(say("engine.practice_tools"))
         schema = response_schema(call)
@@ -49,13 +43,8 @@ class PracticeEngine(Engine):
         read = len(json.dumps(call.body, ensure_ascii=False).encode(errors="replace")) // _BYTES_PER_TOKEN
         wrote = len(written) // _BYTES_PER_TOKEN
         usage = {"promptTokenCount": read, "candidatesTokenCount": wrote, "totalTokenCount": read + wrote}
-        return reply_body([{"text": written.decode(errors="ignore")}], "practice", finish) | {
-            "usageMetadata": usage
-        }
-
-
-def open_engine(options: Options) -> tuple[PracticeEngine, str]:
-    return PracticeEngine(), "practice"
+        body = reply_body([{"text": written.decode(errors="ignore")}], "practice", finish)
+        return Reply(body | {"usageMetadata": usage}, self.info.source, by_model=False, estimated=True)
 
 
 def _plain(schema: Json) -> Json:

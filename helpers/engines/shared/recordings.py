@@ -5,37 +5,42 @@ unique, so kernels need no lock. The name starts with the request's key, so a lo
 A finished folder can be packed: the same entries, one a line, in one compressed file.
 
 An entry of version 2 holds its request's key in place of the request, for text that is not ours to publish.
-Every other entry is still written as version 1, which earlier releases can read.
+Every other entry is version 1. The lab's saved trials hold their replies as the same entries.
 """
 
 import gzip
 import hashlib
 import io
 import json
-import threading
 import time
 import uuid
 import zlib
-from collections import Counter
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import BaseModel
 
 from ...base.errors import SetupError
 from ...base.messages import say
 from ...base.paths import write_atomically
-from .engine import Call, Engine, Json
-from .scope import current_scope
+from .engine import Call, EngineInfo, Json
 
 FORMAT = "haru-recording"
 VERSION = 2
 PACK = "replies.jsonl.gz"
 MAX_BYTES = 100 * 2**20  # unpacked. The largest recording that comes with the course is a fraction of this
 MAX_DEPTH = 100
-_FIELDS = {"model": str, "date": str, "response": dict}
+
+
+class _Entry(BaseModel, strict=True):
+    format: Literal["haru-recording"]
+    model: str
+    date: str
+    response: Json
 
 
 def key_of(body: Json, sample: str) -> str:
@@ -47,6 +52,16 @@ def _key(entry: Json) -> str:
     return (
         str(entry["request_digest"]) if entry["version"] == 2 else key_of(entry["request"], entry["sample"])
     )
+
+
+def entry_of(call: Call, response: Json, info: EngineInfo) -> Json:
+    entry: Json = {"format": FORMAT, "version": 1, "engine": info.name, "model": call.model}
+    if info.temperature is not None:
+        entry["temperature"] = info.temperature
+        if info.temperature_ignored:
+            entry["temperature_used"] = False
+    entry["date"] = datetime.now(UTC).isoformat(timespec="seconds")
+    return entry | {"sample": call.sample, "request": call.body, "status": 200, "response": response}
 
 
 def _without_request(entry: Json) -> Json:
@@ -90,59 +105,56 @@ def _reading(path: Path) -> Iterator[None]:
 def _checked(entry: Json, path: Path) -> Json:
     if entry["format"] == FORMAT and entry["version"] > VERSION:
         raise SetupError(say("core.store_newer", path=path, found=entry["version"], known=VERSION))
-    fields = _FIELDS | ({"request_digest": str} if entry["version"] == 2 else {"request": dict})
-    if entry["format"] != FORMAT or not all(isinstance(entry[name], kind) for name, kind in fields.items()):
-        raise ValueError("not a recording")
+    _Entry.model_validate(entry)
+    _key(entry)
     if _depth(entry) > MAX_DEPTH:
         raise ValueError(f"nested more than {MAX_DEPTH} deep")
     return entry
 
 
-class Recordings:
+class Replies:
+    """Entries, found by their request."""
+
+    def __init__(self, entries: Iterable[Json]) -> None:
+        self._by_key: dict[str, list[Json]] = {}
+        for entry in entries:
+            self._by_key.setdefault(_key(entry), []).append(entry)
+
+    def entries(self) -> list[Json]:
+        return [entry for entries in self._by_key.values() for entry in entries]
+
+    def find(self, call: Call) -> list[Json]:
+        return self._by_key.get(key_of(call.body, call.sample), [])
+
+
+class Recordings(Replies):
+    """The entries in a folder."""
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser().resolve()
-        self._asking: dict[str, threading.Lock] = {}
-        self._asked: Counter[str] = Counter()
 
     def files(self, key: str = "[0-9a-f]" * 20) -> list[Path]:
         """The unpacked recordings of one request, oldest first; with no key, all of them."""
         return sorted(self.folder.glob(f"{key}-*.json"))
 
     @cached_property
-    def _packed(self) -> dict[str, list[Json]]:
-        found: dict[str, list[Json]] = {}
-        if (path := self.folder / PACK).exists():
-            with _reading(path):
-                for line in io.BytesIO(_read(path, gzip.open)):
-                    entry = _checked(json.loads(line), path)
-                    found.setdefault(_key(entry), []).append(entry)
-        return found
+    def _packed(self) -> Replies:
+        if not (path := self.folder / PACK).exists():
+            return Replies(())
+        with _reading(path):
+            return Replies(_checked(json.loads(line), path) for line in io.BytesIO(_read(path, gzip.open)))
 
     def entries(self) -> list[Json]:
         """All that can be read. One damaged file is reported when its request comes up."""
-        found, files = [entry for entries in self._packed.values() for entry in entries], self.files()
+        found, files = self._packed.entries(), self.files()
         for path in files:
             with suppress(SetupError):
                 found.append(load(path))
         return found or [load(path) for path in files]
 
     def find(self, call: Call) -> list[Json]:
-        key = key_of(call.body, current_scope().sample)
-        entries = [*self._packed.get(key, ()), *map(load, self.files(key))]
+        entries = [*self._packed.find(call), *map(load, self.files(key_of(call.body, call.sample)))]
         return [entry for entry in entries if entry["model"] == call.model]
-
-    def once(self, call: Call, engine: Engine, ask: Callable[[], Json]) -> Json:
-        """The recorded reply, or else `ask`, which records one. Threads with the same request share a reply.
-
-        A request that sets a temperature above 0 asks for chance, so each repeat gets a reply of its own.
-        """
-        key = key_of(call.body, current_scope().sample)
-        with self._asking.setdefault(key, threading.Lock()):
-            turn = self._asked[key] if call.config.get("temperature") else 0
-            kept = [entry for entry in self.find(call) if entry.get("temperature") == engine.temperature]
-            reply: Json = kept[turn]["response"] if turn < len(kept) else ask()
-            self._asked[key] += 1
-            return reply
 
     def pack(self, keys: Container[str] | None = None, *, digests_only: bool = False) -> None:
         """Make the folder one file. With `keys`, leave out the requests that nothing makes any more.
@@ -150,7 +162,7 @@ class Recordings:
         With `digests_only`, keep each request's digest and none of its text.
         """
         files = self.files()
-        entries = [*(entry for entries in self._packed.values() for entry in entries), *map(load, files)]
+        entries = [*self._packed.entries(), *map(load, files)]
         kept = [e for e in entries if keys is None or _key(e) in keys]
         kept = [*map(_without_request, kept)] if digests_only else kept
         self._write(PACK, gzip.compress("".join(json.dumps(e) + "\n" for e in kept).encode(), mtime=0))
@@ -162,27 +174,9 @@ class Recordings:
         """Fail now, and not after a request has been spent on a reply that cannot be kept."""
         self._write(f".{uuid.uuid4().hex}", b"", keep=False)
 
-    def save(self, call: Call, reply: Json, engine: Engine, date: str = "") -> None:
-        sample = current_scope().sample
-        entry = {
-            "format": FORMAT,
-            "version": 1,
-            "engine": engine.name,
-            "model": call.model,
-            **({} if engine.temperature is None else {"temperature": engine.temperature}),
-            **(
-                {"temperature_used": False}
-                if engine.temperature != engine.temperature_used(call.model)
-                else {}
-            ),
-            "date": date or datetime.now(UTC).isoformat(timespec="seconds"),
-            "sample": sample,
-            "request": call.body,
-            "status": 200,
-            "response": reply,
-        }
-        name = f"{key_of(call.body, sample)}-{time.time_ns():x}{uuid.uuid4().hex[:4]}.json"
-        text = engine.redact(json.dumps(entry, ensure_ascii=False, indent=1)) + "\n"
+    def add(self, entry: Json, redact: Callable[[str], str]) -> None:
+        name = f"{_key(entry)}-{time.time_ns():x}{uuid.uuid4().hex[:4]}.json"
+        text = redact(json.dumps(entry, ensure_ascii=False, indent=1)) + "\n"
         self._write(name, text.encode("utf-8", "backslashreplace"))
 
     def _write(self, name: str, data: bytes, keep: bool = True) -> None:

@@ -1,5 +1,6 @@
-"""The SDK sends schemas in two dialects. This turns either into plain JSON Schema with no references."""
+"""Walking a JSON Schema, and turning either of the SDK's two dialects into plain JSON Schema."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pydantic.alias_generators import to_camel
@@ -9,6 +10,11 @@ from ...base.messages import say
 from .engine import Call, Json
 
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
+# The keywords that hold other schemas: by name, or else one or a list. Any other holds data.
+_BY_NAME = {"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
+_NESTED = {"items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "propertyNames"}
+_NESTED |= {"additionalProperties", "unevaluatedProperties", "anyOf", "any_of", "oneOf", "allOf"}
+_NESTED |= {"not", "if", "then", "else"}
 
 
 def get_field(item: Json, name: str) -> Any:
@@ -16,40 +22,81 @@ def get_field(item: Json, name: str) -> Any:
     return item.get(name, item.get(to_camel(name)))
 
 
+def given_schema(call: Call) -> Json | None:
+    """A JSON Schema that the caller wrote, which goes to the server as it is."""
+    schema: Json | None = get_field(call.config, "response_json_schema")
+    return schema
+
+
 def response_schema(call: Call) -> Json | None:
-    schema = get_field(call.config, "response_json_schema") or get_field(call.config, "response_schema")
+    schema = given_schema(call) or get_field(call.config, "response_schema")
     return json_schema(schema) if schema else None
 
 
-def json_schema(schema: Json) -> Json:
-    def convert(node: Any, trail: tuple[str, ...]) -> Any:
-        if not isinstance(node, dict):
-            return node
-        if reference := node.get("$ref"):
-            target = (schema.get("$defs") or schema.get("definitions") or {}).get(reference.split("/")[-1])
-            if target is None or reference in trail:
-                raise SchemaError(say("engine.schema_reference", reference=reference))
-            return convert(target | {k: v for k, v in node.items() if k != "$ref"}, (*trail, reference))
-        out: Json = {}
-        for name, value in node.items():
-            key = to_camel(name) if "_" in name else name
-            if key == "properties":
-                value = {prop: convert(inner, trail) for prop, inner in value.items()}
-            elif key in ("anyOf", "oneOf", "allOf", "prefixItems"):
-                value = [convert(inner, trail) for inner in value]
-            elif key in ("items", "additionalProperties"):
-                value = convert(value, trail)
-            elif key == "type" and isinstance(value, str):
-                value = value.lower()
-            elif key in _COUNTS:
-                value = int(value)
-            out[key] = value
-        out.pop("$defs", None)
-        out.pop("definitions", None)
-        if (order := out.pop("propertyOrdering", None)) and "properties" in out:
-            properties = out["properties"]
-            out["properties"] = {name: properties[name] for name in order if name in properties} | properties
-        return {"anyOf": [out, {"type": "null"}]} if out.pop("nullable", False) else out
+def map_schema(node: Any, change: Callable[[Json], Json]) -> Any:
+    """A copy in which every schema, the innermost first, is what `change` makes of it."""
+    if isinstance(node, list):
+        return [map_schema(inner, change) for inner in node]
+    if not isinstance(node, dict):
+        return node
+    copy = dict(node)
+    for key, value in node.items():
+        if key in _BY_NAME and isinstance(value, dict):
+            copy[key] = {name: map_schema(inner, change) for name, inner in value.items()}
+        elif key in _NESTED:
+            copy[key] = map_schema(value, change)
+    return change(copy)
 
-    converted: Json = convert(schema, ())
-    return converted
+
+def subschemas(schema: Json | None) -> list[Json]:
+    found: list[Json] = []
+
+    def note(node: Json) -> Json:
+        found.append(node)
+        return node
+
+    map_schema(schema, note)
+    return found
+
+
+def json_schema(schema: Json) -> Json:
+    """In JSON Schema's own spelling, with each reference replaced by what it names."""
+    known = schema.get("$defs") or schema.get("definitions") or {}
+
+    def inlined(node: Json, trail: tuple[str, ...] = ()) -> Json:
+        if not (reference := node.pop("$ref", None)):
+            return node
+        if (target := known.get(reference.split("/")[-1])) is None or reference in trail:
+            raise SchemaError(say("engine.schema_reference", reference=reference))
+        whole: Json = map_schema(target, lambda inner: inlined(inner, (*trail, reference)))
+        return whole | node
+
+    root = {key: value for key, value in schema.items() if key not in ("$defs", "definitions")}
+    plain: Json = map_schema(map_schema(root, inlined), standard_spelling)
+    return plain
+
+
+def standard_spelling(node: Json) -> Json:
+    """Gemini's dialect has upper-case types, snake_case keys, `nullable` and `propertyOrdering`."""
+    out = {to_camel(name) if "_" in name else name: value for name, value in node.items()}
+    if isinstance(out.get("type"), str):
+        out["type"] = out["type"].lower()
+    out |= {key: int(out[key]) for key in _COUNTS if key in out}
+    if (order := out.pop("propertyOrdering", None)) and "properties" in out:
+        properties = out["properties"]
+        out["properties"] = {name: properties[name] for name in order if name in properties} | properties
+    return {"anyOf": [out, {"type": "null"}]} if out.pop("nullable", False) else out
+
+
+def validator_of(schema: Json) -> Any:
+    """`jsonschema`'s, for the draft that the schema names. With an empty registry, it fetches no reference."""
+    from jsonschema.validators import validator_for
+    from referencing import Registry
+
+    return validator_for(schema)(schema, registry=Registry())
+
+
+def breaks_shape(value: Any, schema: Json) -> bool:
+    """Whether the value breaks a rule that every server with structured output enforces."""
+    rules = ("type", "enum", "const", "required", "additionalProperties", "anyOf")
+    return any(error.validator in rules for error in validator_of(schema).iter_errors(value))

@@ -1,4 +1,4 @@
-"""What the calling code asks of a request, and what it learns back: usage, exchanges and sources.
+"""What the calling code asks of a request, and what it learns back: usage and exchanges.
 
 A scope passes this without changing the call that a learner wrote. It is a context variable, so a thread pool must
 run its jobs in `contextvars.copy_context()`.
@@ -6,21 +6,16 @@ run its jobs in `contextvars.copy_context()`.
 
 import threading
 import time
-import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import wraps
 from typing import Any
-
-from google import genai
-from pydantic import BaseModel
 
 from ...base.cards import Card, Displayable, Table, Text
 from ...base.errors import Stopped
 from ...base.messages import say
-from .engine import Engine, Exchange, Json
+from .engine import Engine, Exchange
 
 _lock = threading.Lock()
 
@@ -41,22 +36,21 @@ class Usage(Displayable):
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
-    def count_request(self, seconds: float) -> None:
+    def count(self, exchange: Exchange) -> None:
+        reply, counts = exchange.reply, exchange.response.get("usageMetadata") or {}
         with _lock:
-            self.requests += 1
-            self.seconds += seconds
-
-    def count_reply(self, reply: Json, source: str, estimated: bool, real: bool) -> None:
-        counts = reply.get("usageMetadata") or {}
-        with _lock:
+            self.requests += len(exchange.call.tries)
+            self.seconds += sum(exchange.call.tries)
+            if exchange.error:
+                return
             self.input_tokens += counts.get("promptTokenCount") or 0
             self.output_tokens += sum(
                 counts.get(k) or 0 for k in ("candidatesTokenCount", "thoughtsTokenCount")
             )
-            self.estimated |= estimated and bool(counts)
-            self.real &= real
-            self.source = join_sources([self.source, source])
-            self.model_version = reply.get("modelVersion") or ""
+            self.estimated |= reply.estimated and bool(counts)
+            self.real &= reply.by_model
+            self.source = join_sources([self.source, reply.source])
+            self.model_version = reply.body.get("modelVersion") or ""
 
     def cells(self) -> list[str]:
         """Requests, tokens and time, as a table shows them."""
@@ -98,9 +92,7 @@ class StopEvent(threading.Event):
 @dataclass(frozen=True)
 class Scope:
     listeners: tuple[Listener, ...] = ()
-    meters: tuple[Usage, ...] = ()
     sample: str = ""  # tells repeats of one request apart in a recording
-    hide_schema: bool = False  # the model is not shown the schema, so only a server that enforces it passes
     engine_override: Engine | None = None  # answers in place of any client's engine; exercise checks use it
     stop: threading.Event | None = None  # once set, nothing more is sent and waits end
     before_send: Callable[[], None] | None = None  # called for every try, and may refuse it
@@ -124,7 +116,7 @@ def scope(**changes: Any) -> Iterator[None]:
 def measure() -> Iterator[Usage]:
     """Count the requests, tokens and seconds spent inside a `with` block."""
     cost = Usage()
-    with scope(meters=(*_scope.get().meters, cost)):
+    with scope(listeners=(*_scope.get().listeners, cost.count)):
         try:
             yield cost
         finally:
@@ -143,31 +135,3 @@ def raise_if_stopped() -> None:
     stop = _scope.get().stop
     if stop and stop.is_set():
         raise Stopped(say("engine.stopped"))
-
-
-_sources: dict[int, str] = {}
-
-
-def record_source(value: object, source: str) -> None:
-    if isinstance(value, BaseModel):
-        _sources[id(value)] = source
-        weakref.finalize(value, _sources.pop, id(value), None)
-
-
-def source_of(value: object) -> str:
-    return _sources.get(id(value), "")
-
-
-def track_sources(client: genai.Client) -> None:
-    """Remember which model gave a reply, so that `show(r.parsed)` can name it."""
-    models = weakref.proxy(client.models)  # no cycle, so a dropped client closes its connections at once
-    generate = type(client.models).generate_content
-
-    @wraps(generate)
-    def traced(**arguments: Any) -> Any:
-        with capture_exchanges() as exchanges:
-            response = generate(models, **arguments)
-        record_source(response.parsed, exchanges[-1].source)
-        return response
-
-    vars(client.models)["generate_content"] = traced

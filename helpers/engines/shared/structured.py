@@ -12,7 +12,8 @@ from pydantic import BaseModel, ValidationError
 from ...base.checks import classes_in, is_model
 from ...base.errors import CourseError, InputError, ReplyError, SchemaError
 from ...base.messages import say
-from .client import LLM
+from .client import LLM, credited, source_of
+from .engine import Json, finish_reason, reply_text
 from .scope import measure
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -31,11 +32,24 @@ FINISH_PROBLEMS = {
 
 def ask(llm: LLM, contents: str, schema: type[Shape], system: str | None = None) -> Shape:
     """The Planner's call, for any other schema."""
-    json_of = {"response_mime_type": "application/json", "response_schema": schema}
-    config: Any = {"system_instruction": system or None, "automatic_function_calling": NO_TOOLS, **json_of}
     with with_clear_errors(schema, system):
-        response = llm.client.models.generate_content(model=llm.model, contents=contents, config=config)
+        config = types.GenerateContentConfig(
+            system_instruction=system or None,
+            response_mime_type="application/json",
+            response_schema=schema,
+            automatic_function_calling=NO_TOOLS,
+        )
+        response = llm.client.models.generate_content(
+            model=llm.model, contents=contents, config=as_given(config)
+        )
     return parsed_or_raise(response, schema)
+
+
+def as_given(config: types.GenerateContentConfig) -> types.GenerateContentConfig:
+    """A class that was made from a JSON Schema is sent as that JSON Schema, untouched."""
+    if given := getattr(config.response_schema, "__json_schema__", None):
+        return config.model_copy(update={"response_schema": None, "response_json_schema": given})
+    return config
 
 
 @contextmanager
@@ -68,25 +82,29 @@ def _recursive(annotation: Any, trail: tuple[type, ...] = ()) -> str:
     return next(filter(None, (_recursive(cls, (*trail, annotation)) for cls in inner if is_model(cls))), "")
 
 
+def unusable_reason(reply: Json) -> str:
+    """For a reply with no tool call in it: why its text is no answer, or "" if it is one."""
+    finish = finish_reason(reply)
+    if finish == "MAX_TOKENS":
+        return "cut_off"
+    if finish != "STOP":
+        return FINISH_PROBLEMS.get(finish, "blocked")
+    return "" if reply_text(reply).strip() else "empty"
+
+
 def parsed_or_raise(response: types.GenerateContentResponse, schema: type[Shape]) -> Shape:
     """`response.parsed`, or a ReplyError that says why it is None."""
     if isinstance(response.parsed, schema):
         return response.parsed
-    candidate = response.candidates[0] if response.candidates else None
-    finish = candidate.finish_reason.value if candidate and candidate.finish_reason else "STOP"
-    block = response.prompt_feedback.block_reason if response.prompt_feedback else None
-    parts = (candidate.content.parts if candidate and candidate.content else None) or []
-    text = "".join(part.text or "" for part in parts if not part.thought)
-    if finish == "MAX_TOKENS":
-        raise ReplyError(say("reply.cut_off" if text else "reply.cut_off_thinking"), "cut_off", text)
-    if not block and finish in FINISH_PROBLEMS:
-        raise ReplyError(say(f"reply.{FINISH_PROBLEMS[finish]}", reason=finish), "malformed", text)
-    if block or finish != "STOP":
-        raise ReplyError(say("reply.blocked", reason=block.value if block else finish), "blocked", text)
-    if not text.strip():
-        raise ReplyError(say("reply.empty"), "empty", text)
+    reply = response.model_dump(mode="json", by_alias=True, include={"candidates", "prompt_feedback"})
+    text = reply_text(reply)
+    # For a JSON Schema the SDK only parses the JSON. Whole JSON is judged below, however the reply ended.
+    if response.parsed is None and (reason := unusable_reason(reply)):
+        key = "cut_off_thinking" if reason == "cut_off" and not text else reason
+        cause = "malformed" if reason in FINISH_PROBLEMS.values() else reason
+        raise ReplyError(say(f"reply.{key}", reason=finish_reason(reply)), cause, text)
     try:
-        return schema.model_validate_json(text)
+        return credited(schema.model_validate_json(text), source_of(response))
     except ValidationError as error:
         if error.errors()[0]["type"] == "json_invalid":
             key = "reply.fenced" if text.lstrip().startswith("```") else "reply.not_json"

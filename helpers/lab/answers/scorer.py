@@ -44,6 +44,11 @@ class Case:
     may_file: Sequence[str] = ()
 
     @property
+    def text(self) -> str:
+        """What an experiment knows it by."""
+        return f"{self.customer} {self.inquiry}"
+
+    @property
     def right_plan(self) -> Plan:
         tasks = [[task, _INSTRUCTIONS[task], False] if isinstance(task, str) else task for task in self.plan]
         return Plan.model_validate(

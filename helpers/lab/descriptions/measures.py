@@ -1,9 +1,8 @@
-"""Ways to turn a plan into a number. A plan is read by its shape, because learners retype and rename things."""
+"""Ways to turn a reply into a number. A plan is read by its shape, because learners retype and rename things."""
 
 import inspect
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -12,51 +11,42 @@ from pydantic import BaseModel
 from ...base.errors import InputError
 from ...base.messages import say
 from ..files.inquiries import Inquiry
-from .grading import Grade, grader_for
+from ..grading.grader import Grade
+from ..variants.outline import Outline, outline_of, value_at
 
 
-def tasks_of(plan: BaseModel) -> list[BaseModel]:
-    """The plan's list of objects, whatever it is called. `tasks` may be a property."""
-    found = [*plan, ("tasks", getattr(plan, "tasks", None))]
-    lists = {k: v for k, v in found if isinstance(v, list) and all(isinstance(t, BaseModel) for t in v)}
-    return lists["tasks"] if "tasks" in lists else next(filter(None, lists.values()), [])
+@dataclass(frozen=True)
+class Judged:
+    """One reply, read by its schema and graded."""
+
+    inquiry: Inquiry
+    text: str = ""
+    plan: BaseModel | None = None  # None if it is invalid
+    grade: Grade = field(default_factory=Grade)
+    tokens: int = 0
+    crash: str = ""  # what the schema's own code raised on it, which says nothing about the reply
+    value: float | None = None
+    satisfies: bool = False  # whether that is as good as the measure can be
+
+    @property
+    def content(self) -> Any:
+        """The plan as data, which compares equal across copies of a class and orders of its fields."""
+        return self.text if self.plan is None else self.plan.model_dump(mode="json", warnings=False)
 
 
-def _column(plan: BaseModel, usual: str, fits: Callable[[Any], bool]) -> list[Any]:
-    """One field of each task: the one with the chapter's name, or else the first of the right type."""
-    values = []
-    for task in tasks_of(plan):
-        fields = type(task).model_fields
-        name = usual if usual in fields else next((k for k, f in fields.items() if fits(f.annotation)), "")
-        if name and getattr(task, name) is not None:
-            values.append(getattr(task, name))
-    return values
-
-
-def _instruction_length(plan: BaseModel, _: Inquiry) -> float | None:
-    texts = _column(plan, "instruction", lambda annotation: annotation is str)
-    return fmean(len(str(text)) for text in texts) if texts else None
-
-
-def _dependency_rate(plan: BaseModel, _: Inquiry) -> float | None:
-    flags = _column(plan, "depends_on_previous", lambda annotation: annotation is bool)
-    return fmean(map(bool, flags)) if flags else None
-
-
-def _order(grade: Grade, inquiry: Inquiry) -> bool | None:
-    """Whether the labelled types that the plan has come in the labelled order. None for fewer than two."""
-    wanted = inquiry.order or ()
-    found = [kind for kind in dict.fromkeys(grade.got) if kind in wanted]
-    return found == sorted(found, key=wanted.index) if len(found) > 1 else None
+def tasks_of(plan: Any) -> list[Any]:
+    steps = outline_of(type(plan)).tasks
+    return (value_at(plan, steps) or []) if steps else []
 
 
 @dataclass(frozen=True)
 class Measure:
     name: str
-    of_plan: Callable[[Any, Inquiry], Any] | None  # None: the trial's tokens, which no plan holds
-    rate: bool = False  # between 0 and 1, and shown as a percentage
-    if_invalid: float | None = None  # the score of a reply that is not a plan; None leaves it out
-    label: str = ""  # set if it reads labels: then it is a function of the grade, and not of the plan
+    of: Callable[[Judged], Any]
+    rate: bool | None = False  # whether it is a share. None: if it turns out to be 0 or 1
+    reads_invalid: bool = False  # otherwise a reply that is not a plan is left out
+    label: str = ""  # which of an inquiry's labels it needs
+    fits: Callable[[Outline], Any] = bool  # whether a schema has what it reads
 
     @property
     def own(self) -> bool:
@@ -69,55 +59,62 @@ class Measure:
     def applies_to(self, inquiry: Inquiry) -> bool:
         return inquiry.order is not None if self.label == "order" else not self.label or inquiry.labelled
 
-    def score(
-        self, plan: BaseModel | None, inquiry: Inquiry, tokens: int = 0, grade: Grade | None = None
-    ) -> float | None:
-        """The number, or None where there is nothing to measure. `plan` is None for an invalid reply."""
-        if not self.applies_to(inquiry):
-            return None
-        if self.of_plan is None:
-            return tokens or None
-        if plan is None:
-            return self.if_invalid
-        if self.label and not grade:
-            grade = grader_for(type(plan), [inquiry], None, True).grade(plan, inquiry)
-        try:
-            value = self.of_plan(grade if self.label else plan, inquiry)
-            if isinstance(value, str):
-                raise TypeError(f"{value[:40]!r} is not a number")
-            return float(value) if value is not None and math.isfinite(value) else None
-        except Exception as error:
-            detail = f"{type(error).__name__}: {error}"
-            raise InputError(
-                say("measure.failed", name=self.name, text=inquiry.text[:60], detail=detail)
-            ) from error
+
+def _mean_over_tasks(name: str, usual: str, kind: type, of: Callable[[Any], float]) -> Measure:
+    def mean(reply: Judged) -> float | None:
+        slot = outline_of(type(reply.plan)).of_task(usual, kind)
+        values = (
+            [value for value in value_at(reply.plan, slot.steps) or () if value is not None] if slot else []
+        )
+        return fmean(map(of, values)) if values else None
+
+    return Measure(name, mean, rate=kind is bool, fits=lambda outline: outline.of_task(usual, kind))
+
+
+def _order(reply: Judged) -> bool | None:
+    """Whether the labelled types that the plan has come in the labelled order. None for fewer than two."""
+    wanted = reply.inquiry.order or ()
+    found = [kind for kind in dict.fromkeys(reply.grade.got) if kind in wanted]
+    return found == sorted(found, key=wanted.index) if len(found) > 1 else None
 
 
 MEASURES = {
     measure.name: measure
     for measure in (
-        Measure("instruction_length", _instruction_length),
-        Measure("task_count", lambda plan, _: len(tasks_of(plan))),
-        Measure("dependency_rate", _dependency_rate, rate=True),
+        _mean_over_tasks("instruction_length", "instruction", str, lambda text: len(str(text))),
+        Measure("task_count", lambda reply: len(tasks_of(reply.plan)), fits=lambda outline: outline.tasks),
+        _mean_over_tasks("dependency_rate", "depends_on_previous", bool, bool),
         Measure("order", _order, rate=True, label="order"),
-        Measure("valid", lambda plan, _: True, rate=True, if_invalid=0.0),
-        Measure("correct", lambda grade, _: grade.correct, rate=True, if_invalid=0.0, label="required"),
-        Measure("tokens", None),
+        Measure("valid", lambda reply: reply.plan is not None, rate=True, reads_invalid=True),
+        Measure(
+            "correct", lambda reply: reply.grade.correct, rate=True, reads_invalid=True, label="required"
+        ),
+        Measure("tokens", lambda reply: reply.tokens or None, reads_invalid=True),
     )
 }
+Given = str | Callable[..., Any]
 
 
-def as_measure(measure: str | Callable[..., Any]) -> Measure:
-    """A built-in measure by its name, or any function of a plan, or of a plan and its inquiry, that returns a number or None."""
+def as_measure(measure: Given) -> Measure:
+    """A built-in measure by its name, or any function of a plan, or of a plan and its inquiry."""
     if isinstance(measure, str) and measure in MEASURES:
         return MEASURES[measure]
     if isinstance(measure, str) or not callable(measure):
         raise InputError(say("measure.unknown", name=repr(measure)[:40], names=", ".join(MEASURES)))
-    name = getattr(measure, "__name__", "")
+    name, both = getattr(measure, "__name__", ""), _takes_two(measure)
     return Measure(
         name if name.isidentifier() else "measure",
-        measure if _takes_two(measure) else lambda plan, _: measure(plan),
+        lambda reply: measure(reply.plan, reply.inquiry) if both else measure(reply.plan),
+        rate=None,
     )
+
+
+def as_pass_or_fail(measure: Given) -> Measure:
+    """For `evaluate` and `tune`, where more has to be better."""
+    found = as_measure(measure)
+    if not found.own and found.name not in ("correct", "valid", "order"):
+        raise InputError(say("result.not_yes_or_no"))
+    return found
 
 
 def _takes_two(function: Callable[..., Any]) -> bool:

@@ -5,7 +5,7 @@ The arms of the study in docs/study.md come first. They were fixed before it was
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from ...base.cards import Card, Displayable, Table, Text
 from ...base.errors import InputError
@@ -16,11 +16,12 @@ from ...planning.planner import SYSTEM
 from ...planning.schema import Plan
 from ..files.inquiries import Inquiries
 from ..files.loading import load_inquiries
-from ..trials.trial import Cost
+from ..trials.cost import OrCost
 from ..variants.edits import Variant, revise, reword
 from ..variants.tuned import TUNED_PLANNER
 from ..variants.wire import request_diff
-from .comparison import Comparison, compare
+from .comparison import compare
+from .reports import Comparison
 
 KOREAN = (
     "주문조회: 고객 자신의 주문, 배송, 환불이 어떻게 되고 있는지 찾아본다. "
@@ -102,7 +103,7 @@ STUDIED = {
 
 
 @dataclass(frozen=True)
-class Experiment(Displayable):
+class Ready(Displayable):
     name: str
     edits: Mapping[str, Any]  # B is revise(Plan, **edits)
     measure: str
@@ -123,7 +124,7 @@ class Experiment(Displayable):
             [i for i in every if i.kind == "multi" or not self.several_tasks][:SIZE], every.source
         )
 
-    def run(self, llm: LLM | None = None, *, inquiries: Any = None, **options: Any) -> Comparison | Cost:
+    def run(self, llm: LLM | None = None, *, inquiries: Any = None, **options: Any) -> Comparison | OrCost:
         """`compare` on this experiment. It takes the same options, such as dry_run=True.
 
         With no arguments and no model connected, it is `replay()`.
@@ -132,18 +133,16 @@ class Experiment(Displayable):
             return self.replay()
         chosen = self.inquiries if inquiries is None else inquiries
         options.setdefault("measure", self.measure)
-        return cast(Comparison | Cost, compare(self.variants, chosen, llm, **options))
+        return compare(self.variants, chosen, llm, **options)
 
     def replay(self, **options: Any) -> Comparison:
         """A real model's recorded run of this experiment. It sends nothing."""
         if self.name not in STUDIED:
-            return cast(Comparison, self.run(recorded("ready"), **options))
+            return self.run(recorded("ready"), **options)
         recording, arm = STUDIED[self.name]
         variants = dict(zip([BASELINE, arm], self.variants.values(), strict=True))
         options.setdefault("measure", self.measure)
-        return cast(
-            Comparison, compare(variants, load_inquiries().half("test"), recorded(recording), **options)
-        )
+        return compare(variants, load_inquiries().half("test"), recorded(recording), **options)
 
     def card(self) -> Card:
         diff = request_diff(*self.variants.values())
@@ -152,8 +151,8 @@ class Experiment(Displayable):
         )
 
 
-class Experiments(Displayable, dict[str, Experiment]):
-    def __missing__(self, name: str) -> Experiment:
+class Shelf(Displayable, dict[str, Ready]):
+    def __missing__(self, name: str) -> Ready:
         raise InputError(say("lab.unknown_experiment", name=name, names=", ".join(self)))
 
     def card(self) -> Card:
@@ -162,6 +161,6 @@ class Experiments(Displayable, dict[str, Experiment]):
         return Card(say("lab.ready"), [Table(headers, rows)])
 
 
-def ready_experiments() -> Experiments:
+def ready_experiments() -> Shelf:
     """The ready experiments by name. `ready_experiments()["english"].run()` runs one."""
-    return Experiments({name: Experiment(name, *design) for name, design in _DESIGNS.items()})
+    return Shelf({name: Ready(name, *design) for name, design in _DESIGNS.items()})

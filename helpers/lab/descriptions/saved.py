@@ -1,6 +1,6 @@
 """Experiments that were run on a live model, to reopen, resume or export after a restart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,140 +9,101 @@ from ...base.cards import Card, Displayable, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import LLM, current
-from ...engines.shared.engine import Engine, Json
+from ...engines.replay import ReplayEngine
+from ...engines.shared.engine import EngineInfo, Json
+from ...engines.shared.recordings import Replies
 from ..files.inquiries import Inquiry
+from ..trials.cautions import Quoting
+from ..trials.results import Rows
 from ..trials.store import TrialStore
-from ..variants.convert import schema_from
 from ..variants.edits import Variant
-from ..variants.outline import is_plan
-from ..variants.tuned import Topics
 from ..variants.wire import flatten, request_body
-from .comparison import Comparison
 from .design import Design
-from .evaluation import Evaluation
-from .grading import Grader, grader_for
-from .measures import as_measure
-
-Measure = str | Callable[..., Any] | None
-
-
-class _SavedModel(Engine):
-    """The model that an experiment was run on, as far as reading its trials needs it."""
-
-    real = live = True
-
-    def __init__(self, saved: Json) -> None:
-        self.name, _, *self._identity = saved["model"]
-        self.temperature, self.address = saved["temperature"], saved["server"]
-
-    def identity(self) -> list[Any]:
-        return list(self._identity)
-
-    def describe(self, model: str) -> str:
-        return say("engine.by_host", model=model, address=self.address)
+from .measures import MEASURES, Given, as_measure
+from .reports import Comparison, Evaluation
+from .stored import StoredDesign, StoredModel
 
 
 class Saved(Displayable):
     def __init__(self, id: str, date: str, design: Json, done: int, total: int) -> None:
         self.id, self.date, self.done, self.total = id[:8], date[:16].replace("T", " "), done, total
-        self._design, self.field, self.repeats = design, design.get("field"), design["repeats"]
-        self.measure = None if design["own_measure"] else design["measure"]
-        self.model = ", ".join(dict.fromkeys(v["model"][1] for v in design["variants"].values()))
+        self.stored = stored = StoredDesign.model_validate(design)
+        self.measure = None if stored.own_measure else stored.measure
+        self.model = ", ".join(dict.fromkeys(variant.model.model for variant in stored.variants.values()))
 
     @property
     def variants(self) -> dict[str, Variant]:
         """As they were, without their validators."""
-        return {
-            name: Variant(
-                Topics if _is_tuned(v) else schema_from(v["schema"]), system=v["system"], prompt=v["prompt"]
-            )
-            for name, v in self._design["variants"].items()
-        }
+        return {name: stored.variant() for name, stored in self.stored.variants.items()}
 
     @property
     def inquiries(self) -> list[Inquiry]:
-        kinds = {"required": frozenset, "optional": frozenset, "order": tuple, "depends": tuple}
-        rows: Any = self._design["inquiries"]
-        return [
-            Inquiry(**row | {k: kinds[k](row[k]) for k in kinds if row.get(k) is not None}) for row in rows
-        ]
+        return [stored.inquiry() for stored in self.stored.inquiries]
 
     @property
     def about(self) -> str:
         """The variants' names, and what is new in the last."""
-        sent = [flatten(variant["request"]) for variant in self._design["variants"].values()]
+        sent = [flatten(variant.request) for variant in self.stored.variants.values()]
         new = [str(value) for path, value in sent[-1].items() if value != sent[0].get(path)]
-        return ", ".join(self._design["variants"]) + (f": {' '.join(new[0].split())[:60]}" if new else "")
+        return ", ".join(self.stored.variants) + (f": {' '.join(new[0].split())[:60]}" if new else "")
 
-    def result(self, measure: Measure = None) -> Any:
+    def result(self, measure: Given | None = None) -> Any:
         """What is saved so far, scored anew. It needs no key and sends nothing."""
-        absent = {
-            name: LLM(_SavedModel(saved), saved["model"][1])
-            for name, saved in self._design["variants"].items()
+        llms = {
+            name: LLM(ReplayEngine(Replies(()), _info(v.model))) for name, v in self.stored.variants.items()
         }
-        return self._run(absent, measure, max_requests=0, on_progress=lambda _: None)
+        return self._run(llms, measure, max_requests=0, on_progress=lambda _: None)
 
-    def resume(self, *llms: LLM, measure: Measure = None, **options: Any) -> Any:
+    def resume(self, *llms: LLM, measure: Given | None = None, **options: Any) -> Any:
         """Run what is left, on the last `connect()` or on those given. It takes the options of `compare`."""
-        chosen, variants = {}, self.variants
-        for name, saved in self._design["variants"].items():
-            fitting = [llm for llm in map(current, llms or [None]) if llm.identity == saved["model"]]
-            if not fitting:
-                engine, model, cap, temperature = [*saved["model"], None][:4]
-                how = f'connect("{engine}", model="{model}", temperature={temperature})'
-                raise InputError(
-                    say("lab.other_model", how=how + (f", HARU_MAX_TOKENS={cap}" if cap else ""))
-                )
-            if request_body(variants[name]) != saved["request"]:
+        chosen = {}
+        for name, stored in self.stored.variants.items():
+            was = _info(stored.model)
+            if not (
+                fitting := [llm for llm in map(current, llms or [None]) if llm.info.identity == was.identity]
+            ):
+                how = f'connect("{was.name}", model="{was.model}", temperature={was.temperature})'
+                cap = f", HARU_MAX_TOKENS={was.max_tokens}" if was.max_tokens else ""
+                raise InputError(say("lab.other_model", how=how + cap))
+            if request_body(stored.variant()) != stored.request:
                 raise InputError(say("lab.cannot_rebuild", name=name))
-            chosen[name] = min(fitting, key=lambda llm: llm.answering.address != saved["server"])
+            chosen[name] = min(fitting, key=lambda llm: llm.info.address != was.address)
         return self._run(chosen, measure, **options)
 
     def export(self, path: str | Path, *, texts: bool = False) -> Path:
         written: Path = self.result().export(path, texts=texts)
         return written
 
-    def _run(self, llms: dict[str, LLM], measure: Measure, **options: Any) -> Any:
-        saved, notes = self._design, []
-        if measure is None and saved["own_measure"]:
-            measure, notes = "valid", [say("lab.measure_not_saved", name=saved["measure"])]
-        if measure is None and any(
-            "tasks" in v["validators"] and not _is_tuned(v) for v in saved["variants"].values()
-        ):
-            measure = "valid"  # the tasks were worked out by code that was not saved
-        if checks := [
-            check for v in saved["variants"].values() if not _is_tuned(v) for check in v["validators"]
-        ]:
-            notes.append(say("lab.validators_not_saved", names=", ".join(dict.fromkeys(checks))))
-        variants, inquiries = self.variants, self.inquiries
-        design = Design(
-            {name: replace(variant, llm=llms[name]) for name, variant in variants.items()},
-            {name: variant["request"] for name, variant in saved["variants"].items()},
-            {inquiry.text: inquiry for inquiry in inquiries},
-            as_measure(measure or saved["measure"]),
-            saved["repeats"],
-            notes,
-            listed=False,
-            graders={name: self._grader(variant, inquiries) for name, variant in variants.items()},
-        )
-        return design.run(Comparison if len(llms) > 1 else Evaluation, **options)
-
-    def _grader(self, variant: Variant, inquiries: list[Inquiry]) -> Grader:
-        found = grader_for(variant.schema, inquiries, self.field, False)
-        # The saved experiment scored labels. With several enums and no `field`, it used the first enum.
-        return (
-            replace(found, fits=True)
-            if self.measure in ("correct", "order") and is_plan(variant.schema)
-            else found
-        )
+    def _run(self, llms: dict[str, LLM], measure: Given | None, **options: Any) -> Any:
+        stored, notes = self.stored, list[str]()
+        lost = [
+            *dict.fromkeys(name for v in stored.variants.values() if not v.tuned for name in v.validators)
+        ]
+        if measure is None and stored.own_measure:
+            notes.append(say("lab.measure_not_saved", name=stored.measure))
+        if lost:
+            notes.append(say("lab.validators_not_saved", names=", ".join(lost)))
+        how = as_measure(measure or ("valid" if stored.own_measure or "tasks" in lost else stored.measure))
+        variants = {name: replace(variant, llm=llms[name]) for name, variant in self.variants.items()}
+        llm = next(iter(llms.values()))
+        try:
+            design = Design.of(variants, self.inquiries, llm, how, stored.field, stored.repeats)
+        except InputError as error:
+            if measure:
+                raise
+            design = Design.of(variants, self.inquiries, llm, MEASURES["valid"], None, stored.repeats)
+            notes.append(Quoting(say("lab.labels_not_read", detail=error)))
+        bodies = {name: variant.request for name, variant in stored.variants.items()}
+        design = replace(design, bodies=bodies, notes=[*notes, *design.notes])
+        return design.experiment(Comparison if len(llms) > 1 else Evaluation).run(llm, **options)
 
     def card(self) -> Card:
         return _card([self])
 
 
-def _is_tuned(variant: Json) -> bool:
-    """Its class comes with the course, so it can be restored."""
-    return bool(variant.get("tuned", variant["schema"] == Topics.model_json_schema()))
+def _info(model: StoredModel) -> EngineInfo:
+    source = say("engine.by_host", model=model.model, address=model.address)
+    return EngineInfo(source=source, real=True, live=True, **model.model_dump())
 
 
 def _card(found: Sequence[Saved]) -> Card:
@@ -151,11 +112,6 @@ def _card(found: Sequence[Saved]) -> Card:
     return Card(say("lab.saved"), [body])
 
 
-class SavedList(Displayable, list[Saved]):
-    def card(self) -> Card:
-        return _card(self)
-
-
-def saved_experiments() -> SavedList:
+def saved_experiments() -> Rows:
     """Every `compare` and `evaluate` on a live model, the latest first: `.result()`, `.resume()`, `.export(path)`."""
-    return SavedList(Saved(**row) for row in TrialStore().experiments())
+    return Rows((Saved(**row) for row in TrialStore({}).experiments()), "", _card)

@@ -6,10 +6,11 @@ inquiries right and is A on the rest. (A gain spread thinly over all inquiries w
 Each simulated experiment is judged by the test that `compare` uses.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from ...base.cards import (
     BLUE,
@@ -25,10 +26,13 @@ from ...base.cards import (
     Text,
     chart,
 )
-from ...base.checks import check_integer, require_installed
+from ...base.checks import Count, Whole, checked, require_installed
 from ...base.errors import InputError
 from ...base.messages import say
 from ..trials import stats
+
+Size = Annotated[Count, Field(le=2000)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
@@ -75,30 +79,29 @@ class Power(Displayable):
         return chart(paint, (7.6, 3.6), self.card().blocks[0].text(), say("power.source"))
 
 
+@checked
 def simulate_power(
-    sizes: int | Iterable[int] = (20, 40, 80, 160, 240),
+    sizes: Size | Annotated[tuple[Size, ...], Field(min_length=1)] = (20, 40, 80, 160, 240),
     *,
-    gains: float | Iterable[float] = (0.0, 0.05, 0.10, 0.20),
-    repeats: int = 1,
-    baseline: float = 0.75,
-    disagreement: float = 0.11,
-    runs: int = 400,
-    seed: int = 0,
+    gains: Share | Annotated[tuple[Share, ...], Field(min_length=1)] = (0.0, 0.05, 0.10, 0.20),
+    repeats: Annotated[Count, Field(le=50)] = 1,
+    baseline: Annotated[float, Field(ge=0.01, le=0.99)] = 0.75,
+    disagreement: Annotated[float, Field(ge=0.001)] = 0.11,
+    runs: Annotated[Count, Field(le=20_000)] = 400,
+    seed: Annotated[Whole, Field(ge=0, le=10**9)] = 0,
 ) -> Power:
     """Simulate `runs` experiments for each number of inquiries and each true gain in accuracy."""
     require_installed("simulate_power")
     import numpy as np
 
-    counts = sorted({check_integer("sizes", size, 1, 2000) for size in _each(sizes)})
-    repeats, runs = check_integer("repeats", repeats, 1, 50), check_integer("runs", runs, 1, 20_000)
-    baseline = _share("baseline", baseline, 0.01, 0.99)
+    counts = sorted(set(sizes)) if isinstance(sizes, tuple) else [sizes]
+    true_gains = gains if isinstance(gains, tuple) else [gains]
     most = 2 * baseline * (1 - baseline)  # reached when every inquiry is equally hard
-    disagreement = _share("disagreement", disagreement, 0.001, most)
-    true_gains = [_share("gains", gain, 0, 1 - baseline) for gain in _each(gains)]
+    for name, value, high in (("disagreement", disagreement, most), ("gains", max(true_gains), 1 - baseline)):
+        if value > high + 1e-9:
+            raise InputError(say("power.too_high", name=name, value=value, high=high))
     weight = disagreement / max(most - disagreement, 1e-9)
-    draw = np.random.RandomState(
-        check_integer("seed", seed, 0)
-    )  # the generator whose stream NumPy has frozen
+    draw = np.random.RandomState(seed)  # the generator whose stream NumPy has frozen
 
     found: dict[int, dict[float, float]] = {}
     for size in counts:
@@ -110,16 +113,6 @@ def simulate_power(
             alarms = sum(stats.sign_flip(row[row != 0].tolist()) < stats.ALPHA for row in after - before)
             found.setdefault(size, {})[gain] = alarms / runs
     return Power(found, repeats, baseline, disagreement, runs)
-
-
-def _each(value: Any) -> list[Any]:
-    return (list(value) if isinstance(value, Iterable) else []) or [value]
-
-
-def _share(name: str, value: Any, low: float, high: float) -> float:
-    if not isinstance(value, Real) or not low <= float(value) <= high + 1e-9:
-        raise InputError(say("power.bad_share", name=name, value=repr(value)[:40], low=low, high=high))
-    return float(value)
 
 
 def _label(gain: float) -> str:

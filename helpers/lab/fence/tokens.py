@@ -3,28 +3,29 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from google.genai import types
+from pydantic import Field
 
-from ...base.cards import Block, Card, Chart, Chips, Text, Tone
-from ...base.checks import check_integer, clean_inquiry
+from ...base.cards import Block, Card, Chips, Displayable, Table, Text, Tone
+from ...base.checks import Count, checked, clean_inquiry
 from ...base.errors import InputError, ReplyError
 from ...base.messages import say
-from ...base.runtime import IN_BROWSER
-from ...engines import LLM, current
+from ...engines import current
 from ...engines.shared.engine import Call, Json
 from ...engines.shared.schemas import response_schema
-from .experiment import known_arm, send
+from .asking import known_arm, send
 from .pieces import FRAGMENT, Choice, Piece, can_start, percent, spelled
 
 MAX_TOKENS = 64
+_MOST_DETAILS = 6
 _TONES: dict[str, Tone] = {"wanted": "plain", "passed_over": "warn", "blocked": "bad"}
 _WIDE = re.compile(r"[^\x00-\x7f]+")
 
 
 @dataclass(frozen=True, repr=False)
-class TokenPicture:
+class TokenPicture(Displayable):
     pieces: tuple[Piece, ...]
     title: str
     source: str
@@ -34,47 +35,41 @@ class TokenPicture:
     def blocked(self) -> list[Piece]:
         return [piece for piece in self.pieces if piece.fate == "blocked"]
 
-    def _findings(self) -> list[str]:
-        return [
-            say("tokens.instead", wanted=_quoted(piece.wishes[0]), written=_quoted(piece.written))
-            for piece in self.blocked
-        ] or [say("tokens.none_blocked")]
-
-    def __repr__(self) -> str:
-        text = "".join(piece.text for piece in self.pieces)
-        return "\n".join([self.title, text, *self._findings(), self.source])
-
     def card(self) -> Card:
-        """The picture without matplotlib."""
-        reply = [(spelled(piece.text), _TONES[piece.fate]) for piece in self.pieces if piece.text]
-        blocks: list[Block] = [
-            Chips(reply),
-            *(Text(line, "strong") for line in self._findings()),
-            *(Chips([(say(f"tokens.{fate}"), tone)]) for fate, tone in _TONES.items()),
-        ]
-        return Card(self.title, blocks, self.source)
+        text = "".join(piece.text for piece in self.pieces)
+        reply = [(_label(piece), _TONES[piece.fate]) for piece in self.pieces if piece.text]
+        blocks: list[Block] = [Chips([*reply, ("…", "plain")] if self.cut_off else reply, text)]
+        for piece in self.blocked[:_MOST_DETAILS]:
+            line = say("tokens.instead", wanted=_quoted(piece.wishes[0]), written=_quoted(piece.written))
+            wishes = Table(
+                [spelled(token) for token, _ in piece.wishes], [[percent(p) for _, p in piece.wishes]]
+            )
+            blocks += [Text(line, "strong"), wishes]
+        if not self.blocked:
+            blocks.append(Text(say("tokens.none_blocked"), "strong"))
+        legend = Chips([(say(f"tokens.{fate}"), tone) for fate, tone in _TONES.items()])
+        return Card(self.title, [*blocks, legend, Text(say("tokens.marks"), "muted")], self.source)
 
-    @property
-    def picture(self) -> Chart | Card:
-        if IN_BROWSER:
-            return self.card()
-        from .token_chart import draw
-
-        return draw(self.pieces, self.title, self.source, self.cut_off, repr(self))
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return self.picture._repr_mimebundle_()
+    __repr__ = Displayable.__str__
 
 
+def _label(piece: Piece) -> str:
+    return spelled(piece.text) + (f" ×{piece.count}" if piece.count > 1 else "")
+
+
+@checked
 def token_picture(
-    question: str, llm: LLM | None = None, *, arm: str = "enum", max_tokens: int = MAX_TOKENS
+    question: Any,
+    llm: Any = None,
+    *,
+    arm: Any = "enum",
+    max_tokens: Annotated[Count, Field(le=400)] = MAX_TOKENS,
 ) -> TokenPicture:
     """Make one of `measure_fence`'s four requests with log-probabilities, and picture the start of the reply.
 
     It takes a server that reports the probabilities from before the schema's mask, as Ollama does.
     """
     question, arm, llm = clean_inquiry(question), known_arm(arm), current(llm)
-    max_tokens = check_integer("max_tokens", max_tokens, 1, 400)
     if not llm.real:
         raise InputError(say("tokens.unreal"))
     # Temperature 0 keeps chance out of which token is taken.

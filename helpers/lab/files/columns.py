@@ -9,7 +9,6 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...base.messages import say
-from ...planning.schema import TaskType
 
 MAX_ROWS = 100_000
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")  # how a cell that a spreadsheet would evaluate begins
@@ -184,9 +183,6 @@ def text_column(grid: Grid, column: Choice) -> int:
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_", re.IGNORECASE)  # how .xlsx spells a control character
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff]")
-_TYPES = {key(name): member.value for member in TaskType for name in (member.value, member.name)}
-# 티켓생성 (ticket) is the shop's type with its gloss. ticket (billing) and 티켓생성(환불) are somebody's own.
-_OWN_REMARK = re.compile(r"^[ -~]+\(|\(.*[가-힣]")
 _FLAGS = dict.fromkeys(["true", "1", "yes", "y"], True) | dict.fromkeys(["false", "0", "no", "n"], False)
 SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
@@ -200,11 +196,6 @@ def cell_text(cell: Any) -> str:
 def parts(cell: Any) -> list[str]:
     pieces = map(cell_text, cell) if isinstance(cell, list) else re.split(r"[|,;\n]", cell_text(cell))
     return [part for piece in pieces if (part := piece.strip(" []'\""))]  # pandas writes ['a', 'b']
-
-
-def task_types(cell: Any) -> tuple[str, ...]:
-    """Names that are not the course's are kept: they may be the values of the user's own enum."""
-    return tuple(part if _OWN_REMARK.search(part) else _TYPES.get(key(part), part) for part in parts(cell))
 
 
 def flags(cell: Any, row: int) -> tuple[bool, ...]:

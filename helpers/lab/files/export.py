@@ -27,6 +27,10 @@ _LONGEST_CELL = 32_767
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
+def is_page(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in (".html", ".htm")
+
+
 def write_rows(rows: Rows, path: str | Path) -> Path:
     """Write a .csv, .xlsx or .jsonl file. If that fails, a file already there is left as it was."""
     try:

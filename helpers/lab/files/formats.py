@@ -9,6 +9,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime, time
 from itertools import chain, islice, pairwise
 from typing import Any
 
@@ -229,15 +230,35 @@ def _chosen(sheets: list[Any], sheet: str | int) -> Any:
 
 def _rows(page: Any, last_column: int | None) -> Iterator[Row]:
     page.reset_dimensions()  # some programs declare every sheet to be one cell
-    every = enumerate(pairwise(chain([None], page.iter_rows(values_only=True, max_col=last_column))), 1)
+    every: Any = enumerate(pairwise(chain([None], page.iter_rows(max_col=last_column))), 1)
     # For rows that the file does not have, openpyxl gives one object again and again: up to a million times.
-    rows: Iterator[Any] = ((number, row) for number, (before, row) in every if row is not before)
+    rows: Iterator[Any] = (
+        (number, [*map(_as_shown, row)]) for number, (before, row) in every if row is not before
+    )
     while True:
         with _readable():
             row = next(rows, None)
         if row is None:
             return
         yield row
+
+
+def _as_shown(cell: Any) -> Any:
+    """The value, as the sheet's own CSV would have it wherever the format says more: 15%, 04524, 1.10, a bare date."""
+    value = cell.value
+    if isinstance(value, datetime) and "h" not in cell.number_format.lower() and value.time() == time():
+        return value.date()
+    if type(value) not in (int, float) or cell.number_format == "General":
+        return value
+    layout = re.sub(r'"[^"]*"|\\[^-]|[\\_]', "", cell.number_format.partition(";")[0]).strip()
+    if "%" in layout:
+        return f"{value * 100:.15g}%"
+    if re.fullmatch(r"0[0-]*0", layout) and isinstance(value, int) and 0 <= value < 10 ** layout.count("0"):
+        digits = iter(str(value).zfill(layout.count("0")))
+        return "".join(next(digits) if mark == "0" else mark for mark in layout)
+    if re.fullmatch(r"0\.0+", layout) and float(text := f"{value:.{len(layout) - 2}f}") == value:
+        return text
+    return value
 
 
 @contextmanager

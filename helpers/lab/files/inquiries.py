@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, SupportsIndex, overload
@@ -17,11 +17,33 @@ from ...base.messages import say
 from ...base.paths import DATA
 from ...engines import LLM
 from ...planning.views import with_gloss
-from .columns import Choice, cell_text, flags, task_types
+from .columns import Choice, cell_text, flags, key, parts
 
 SHIPPED = DATA / "inquiries.csv"
-TEST = ("test", "testing", "holdout", "held out", "held-out", "테스트", "시험")  # in a split column
+_TEST = (
+    "test",
+    "testing",
+    "testset",
+    "holdout",
+    "heldout",
+    "테스트",
+    "테스트용",
+    "시험",
+    "시험용",
+)  # in a split column
 _SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where an inquiry's answers were written, and as what."""
+
+    row: int
+    file: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)  # of each field. The labels' is under ""
+    typed: bool = True  # False for a spreadsheet, where a number and a text look the same
+    label: Any = None  # the labels' cell, before it was split
+    blank: tuple[str, ...] = ()  # the fields whose cells are empty, in a row that has other answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +56,12 @@ class Inquiry:
     depends: tuple[bool, ...] | None = None  # for each of `order`: whether it needs an earlier result
     split: str | None = None  # "development" or "test"
     expected: dict[str, Any] | None = field(default=None, hash=False)  # for extraction: each field's value
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def set_aside(self) -> bool:
+        """Whether the file marks it as a test row."""
+        return key(self.split or "") in _TEST
 
     @property
     def labelled(self) -> bool:
@@ -101,7 +129,7 @@ class Inquiries(Displayable, list[Inquiry]):
 
     def notice(self, llm: LLM) -> list[str]:
         """What to say before text that is not the course's own leaves this computer."""
-        return [] if self.shipped else llm.answering.privacy_notice()
+        return [] if self.shipped else [*filter(None, [llm.info.privacy_notice])]
 
     @property
     def labelled(self) -> bool:
@@ -153,19 +181,20 @@ def _types(names: frozenset[str] | None) -> str:
     return "" if names is None else ", ".join(map(with_gloss, sorted(names))) or "–"
 
 
-def labelled(text: str, labels: Mapping[str, Any], row: int = 0) -> Inquiry:
+def labelled(text: str, labels: Mapping[str, Any], origin: Origin) -> Inquiry:
     """`labels` holds a cell for some of the Inquiry's fields."""
     kind, split = cell_text(labels.get("kind")) or None, cell_text(labels.get("split")).lower() or None
     if "required" not in labels:  # then a column named `order` is more likely an order number
-        return Inquiry(text, kind=kind, split=split, expected=labels.get("expected"))
+        return Inquiry(text, kind=kind, split=split, expected=labels.get("expected"), origin=origin)
     return Inquiry(
         text,
-        frozenset(task_types(labels["required"])),
-        frozenset(task_types(labels.get("optional"))),
-        kind,
-        task_types(labels.get("order")) or None,
-        flags(labels.get("depends"), row) or None,
-        split,
+        required=frozenset(parts(labels["required"])),
+        optional=frozenset(parts(labels.get("optional"))),
+        kind=kind,
+        order=tuple(parts(labels.get("order"))) or None,
+        depends=flags(labels.get("depends"), origin.row) or None,
+        split=split,
+        origin=replace(origin, label=labels["required"]),
     )
 
 
@@ -176,7 +205,7 @@ def as_inquiries(items: Iterable[Any]) -> Inquiries:
     found = []
     for number, item in enumerate(items, 1):
         try:
-            found.append(_as_inquiry(item))
+            found.append(_as_inquiry(item, Origin(number)))
         except InputError as error:
             raise InputError(say("files.bad_item", number=number, problem=error)) from None
     if not found:
@@ -188,15 +217,19 @@ def as_inquiries(items: Iterable[Any]) -> Inquiries:
     )
 
 
-def _as_inquiry(item: Any) -> Inquiry:
+def _as_inquiry(item: Any, origin: Origin) -> Inquiry:
     if isinstance(item, tuple) and len(item) == 2 and isinstance(item[1], Mapping):
-        return Inquiry(clean_inquiry(item[0]), expected=to_jsonable_python(dict(item[1]), fallback=str))
+        return Inquiry(
+            clean_inquiry(item[0]), expected=to_jsonable_python(dict(item[1]), fallback=str), origin=origin
+        )
     if isinstance(item, tuple) and len(item) in (2, 3):
         lists = (
-            [*map(value_of, given)] if isinstance(given, list | tuple | set) else value_of(given)
+            [*map(value_of, given)] if isinstance(given, list | tuple | set | frozenset) else value_of(given)
             for given in item[1:]
         )
-        return labelled(clean_inquiry(item[0]), dict(zip(("required", "optional"), lists, strict=False)))
+        return labelled(
+            clean_inquiry(item[0]), dict(zip(("required", "optional"), lists, strict=False)), origin
+        )
     return item if isinstance(item, Inquiry) else Inquiry(clean_inquiry(item))
 
 
@@ -204,11 +237,3 @@ def _as_inquiry(item: Any) -> Inquiry:
 def _shipped_texts() -> frozenset[str]:
     with SHIPPED.open(encoding="utf-8-sig", newline="") as file:
         return frozenset(row["text"] for row in csv.DictReader(file))
-
-
-def is_correct(task_types: Iterable[Any], inquiry: Inquiry) -> bool | None:
-    """Every required type, and nothing outside required plus optional. None for an unlabelled inquiry."""
-    if inquiry.required is None:
-        return None
-    chosen = {value_of(task_type) for task_type in task_types}
-    return inquiry.required <= chosen <= inquiry.required | (inquiry.optional or frozenset())

@@ -30,7 +30,7 @@ from .columns import (
     text_column,
 )
 from .formats import read_text, read_workbook
-from .inquiries import SHIPPED, TEST, Dropped, Inquiries, Inquiry, labelled
+from .inquiries import SHIPPED, Dropped, Inquiries, Inquiry, Origin, labelled
 
 File = str | PathLike[str]
 Label = Choice | Mapping[str, str | int]
@@ -43,14 +43,16 @@ def load_inquiries(
     column: Choice = None,
     sheet: Choice = None,
     label: Label = None,
-    missing: str = "unlabelled",
+    missing: str | None = None,
     encoding: str | None = None,
 ) -> Inquiries:
     """The course's labelled inquiries, or those in your own CSV, TSV, XLSX, JSON or text files.
 
     `path` may be a list of files, or a pattern such as "fold*.json". `column`, `sheet` and `label` take a name,
     or a position counted from 1. For extraction, `label` maps each field to its column: {"amount": "금액"}.
-    `missing="none"` reads a missing label as "no labels". `encoding`, such as "cp949", is used in place of a
+    `missing="none"` reads an empty cell as "no labels" or "no value", and `missing="unlabelled"` leaves it unscored.
+    By default it means "no value" only in a row with other answers, for a field that can be empty.
+    `encoding`, such as "cp949", is used in place of a
     guess. Loading sends nothing anywhere.
     """
     if path is None:
@@ -109,7 +111,7 @@ def read_inquiries(
     column: Choice = None,
     sheet: Choice = None,
     label: Label = None,
-    missing: str = "unlabelled",
+    missing: str | None = None,
     encoding: str | None = None,
 ) -> Inquiries:
     """The inquiries in these names and bytes. What a file holds counts for more than how its name ends."""
@@ -139,13 +141,13 @@ def _grid(
 
 
 class _Reader:
-    def __init__(self, column: Choice, label: Label, missing: str) -> None:
+    def __init__(self, column: Choice, label: Label, missing: str | None) -> None:
         # Each field and its column. The labels of a classification are under "".
         self.wanted = dict(label) if isinstance(label, Mapping) else {} if label is None else {"": label}
         usable = all(isinstance(k, str) and isinstance(v, str | int) for k, v in self.wanted.items())
-        if missing not in ("unlabelled", "none") or not usable or label == {}:
+        if missing not in (None, "unlabelled", "none") or not usable or label == {}:
             raise InputError(say("files.bad_label"))
-        self.column, self.none = column, missing == "none"
+        self.column, self.missing, self.none = column, missing, missing == "none"
         self.found: dict[str, Inquiry] = {}
         self.dropped, self.rows = Dropped(), 0
         self.sources: list[str] = []
@@ -156,7 +158,7 @@ class _Reader:
     def read(self, grid: Grid, name: str) -> None:
         if not grid.head:
             raise InputError(say("files.nothing"))
-        at, where = text_column(grid, self.column), name * bool(self.sources)
+        at, where = text_column(grid, self.column), name if self.sources else ""
         names = (grid.header or (0, []))[1]
         title = cell_text(names[at]) if at < len(names) else ""
         rows = [*self._rows(grid, at, title, where)]
@@ -166,6 +168,9 @@ class _Reader:
         answers, extras = self._label_columns(grid, at, rows)
         # A spreadsheet cannot tell "no tasks" from "not labelled yet". In `required`, a blank means no tasks.
         blank_is_none = self.none or ("required" in extras and not grid.keyed)
+        headers = {
+            field: cell_text(names[n]) if n < len(names) else str(n + 1) for field, n in answers.items()
+        }
         for number, text, cells in rows:
             given = {label: cells[n] if n < len(cells) else None for label, n in extras.items()}
             given.pop("required", None)
@@ -176,9 +181,13 @@ class _Reader:
                 given["required"] = known.get("")
             elif expected := dict.fromkeys(values if self.none else ()) | known:
                 given["expected"] = to_jsonable_python(expected, fallback=str, inf_nan_mode="null")
-            self._keep(labelled(text, given, number), number, where)
+            blank = (
+                tuple(field for field in values if field not in known) if known and not self.missing else ()
+            )
+            origin = Origin(number, name, headers, typed=grid.keyed, blank=blank)
+            self._keep(labelled(text, given, origin), number, where)
         read = [say("files.column", name=title) if title else say("files.no_header")]
-        shown = [names[n] if n < len(names) else n + 1 for n in answers.values()]
+        shown = [*headers.values()]
         read += [say("files.labels", names=listed(shown))] if shown and "required" not in extras else []
         self.sources.append(" · ".join([name, grid.place, *read]))
         self.columns = columns_of(grid)
@@ -248,7 +257,7 @@ class _Reader:
             self.dropped.add("conflict" if first.clashes(inquiry) else "duplicate", [number], where)
             kept = first if first.labelled else inquiry
             # A text that is in the test rows anywhere stays out of tuning.
-            self.found[inquiry.text] = replace(kept, split=inquiry.split) if inquiry.split in TEST else kept
+            self.found[inquiry.text] = replace(kept, split=inquiry.split) if inquiry.set_aside else kept
 
     def inquiries(self) -> Inquiries:
         if self.unseen:
@@ -256,7 +265,7 @@ class _Reader:
             raise InputError(say("files.empty_label", wanted=listed([*self.unseen.values()]), names=names))
         if clashes := self.dropped.counts["conflict"]:
             self.notes.append(say("files.conflicts", count=clashes))
-        more = f" (+{len(self.sources) - 1})" * (len(self.sources) > 1)
+        more = f" (+{len(self.sources) - 1})" if self.sources[1:] else ""
         found = Inquiries(
             self.found.values(), self.sources[0] + more, self.dropped, [*dict.fromkeys(self.notes)]
         )

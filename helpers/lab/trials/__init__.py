@@ -1,1 +1,1 @@
-"""Running, storing and counting trials, whatever they ask."""
+"""The experiment core: cases and arms, one runner, one row, one report. Start at experiment.py."""

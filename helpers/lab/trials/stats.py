@@ -26,6 +26,23 @@ def wilson(successes: float, total: int) -> tuple[float, float]:
     return (centre - half if successes else 0.0), (centre + half if successes < total else 1.0)
 
 
+@dataclass(frozen=True)
+class Rate:
+    passed: int
+    total: int
+    units: int = 0  # how many different cases those are, when some are repeats
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        # Repeats of one case are not independent, so the interval is as wide as the number of cases makes it.
+        units = self.units or self.total
+        return wilson(self.passed * units / self.total if self.total else 0, units)
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"{self.passed}/{self.total} ({low * 100:.0f}–{high:.0%})" if self.total else "–"
+
+
 def fisher_exact(successes_a: int, total_a: int, successes_b: int, total_b: int) -> float:
     """p for two rates from unrelated cases. When both ran on the same cases, use `sign_flip`."""
     both = successes_a + successes_b

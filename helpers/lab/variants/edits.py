@@ -3,23 +3,29 @@
 A copy keeps every class's name, docstring and validators: the first two are sent to the model.
 """
 
+import copy
 import functools
 import operator
 import types
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, SkipValidation, create_model
 
 from ...base.cards import Card, Code, Displayable
-from ...base.checks import check_integer, classes_in, is_enum, is_model
+from ...base.checks import Count, Whole, checked, classes_in, is_enum, is_model
 from ...base.errors import InputError
 from ...base.messages import say
 from ...engines import current
-from ...planning.planner import PROMPT, SYSTEM, Request, Shape, fill
-from .convert import python_source, read_schema
-from .outline import find_slot, is_plan, list_slot, slots
+from ...engines.shared.engine import Json
+from ...engines.shared.schemas import map_schema
+from ...planning.planner import PROMPT, SYSTEM, USUAL_PROMPT, USUAL_SYSTEM, Request, Shape, fill
+from .given import class_for, read_schema
+from .outline import outline_of
+from .source import python_source
+
+Bounds = tuple[Annotated[Whole, Field(ge=0, le=1000)] | None, Annotated[Count, Field(le=1000)] | None]
 
 
 @dataclass(frozen=True)
@@ -29,30 +35,34 @@ class Variant(Displayable, Request[Shape]):
     def __post_init__(self) -> None:
         if isinstance(self.schema, Mapping):
             object.__setattr__(self, "schema", read_schema(self.schema))
-        slots(self.schema)
+        outline_of(self.schema)
         fill(self.prompt, "")
-        if self.system is not None:
-            _text("system", self.system)
+        _text("system", self.system)
         if self.llm is not None:
             current(self.llm)
 
+    @property
+    def wording(self) -> tuple[str | None, str]:
+        """The system instruction and the prompt that the lab sends. Only a plan gets the shop's Planner's."""
+        return (
+            self.texts(SYSTEM, PROMPT) if outline_of(self.schema).is_plan else self.texts(None, "{question}")
+        )
+
     def as_python(self) -> str:
-        """Source that needs only pydantic and defines the schema's classes, SYSTEM and PROMPT."""
-        return python_source(self.schema, self.system, self.prompt)
+        """Source that needs only pydantic and defines the schema's classes, SYSTEM and PROMPT.
+
+        A JSON Schema stays one, as SCHEMA.
+        """
+        return python_source(self.schema, *self.wording)
 
     def card(self) -> Card:
         return Card("", [Code(self.as_python())])
 
 
-def as_variant(value: Any, system: str | None = SYSTEM, prompt: str = PROMPT) -> Variant:
-    """A schema or a Variant, with `system` and `prompt` wherever it has none of its own.
-
-    The defaults are the shop's Planner's, so a schema that is no plan gets none.
-    """
+def as_variant(value: Any, system: str | None = USUAL_SYSTEM, prompt: str = USUAL_PROMPT) -> Variant:
+    """A schema or a Variant, with `system` and `prompt` wherever it has none of its own, and else the usual."""
     variant = value if isinstance(value, Variant) else Variant(value)
-    if not is_plan(variant.schema):
-        system, prompt = None if system is SYSTEM else system, "{question}" if prompt is PROMPT else prompt
-    _, _, system, prompt = variant.with_defaults(None, system, prompt)
+    system, prompt = variant.texts(*Variant(variant.schema, system=system, prompt=prompt).wording)
     return replace(variant, system=system, prompt=prompt)
 
 
@@ -66,7 +76,7 @@ def reword(schema: Editable, field: str, description: str | None) -> Editable:
     type is an enum or a model, and sends that class's docstring there, so for those the docstring is changed.
     """
     model = as_variant(schema).schema
-    slot = find_slot(model, field)
+    slot = outline_of(model).find(field)
     text = {slot.path: _text("description", description)}
     edits = _Edits(docstrings=text) if slot.has_docstring else _Edits(descriptions=text)
     return _like(schema, edits.apply(model))
@@ -76,14 +86,15 @@ def _like(original: Editable, model: type[BaseModel]) -> Editable:
     return cast(Editable, replace(original, schema=model) if isinstance(original, Variant) else model)
 
 
+@checked
 def revise(
-    schema: Editable,
+    schema: SkipValidation[Editable],
     *,
     descriptions: Mapping[str, str | None] | None = None,
     enum_doc: str | None = None,
-    order: Sequence[str] | None = None,
+    order: list[str] | str | None = None,
     reason: str | None = None,
-    bounds: tuple[int | None, int | None] | None = None,
+    bounds: Bounds | None = None,
     no_descriptions: bool = False,
 ) -> Editable:
     """A copy of `schema` with any of these edits, made as you would make them in the classes.
@@ -98,25 +109,25 @@ def revise(
     model = as_variant(schema).schema
     edits = _Edits(bare=no_descriptions)
     if reason is not None:
-        tasks = list_slot(model)
+        tasks = outline_of(model).the_list()
         inner = [cls for cls in classes_in(tasks.info.annotation) if is_model(cls)]
         if "reason" in (inner[0] if inner else tasks.owner).model_fields:
             raise InputError(say("lab.has_reason"))
-        edits.reasons[tasks.path if inner else tasks.parent] = _text("reason", reason)
+        edits.reasons[tasks.path if inner else tasks.parent] = reason or None
         model, edits = edits.apply(model), _Edits()  # so that the edits below can name it
-    if not isinstance(descriptions or {}, Mapping):
-        raise InputError(say("lab.bad_descriptions"))
     for name, text in (descriptions or {}).items():
-        edits.descriptions[find_slot(model, name).path] = _text("description", text)
+        edits.descriptions[outline_of(model).find(name).path] = text or None
     if enum_doc is not None:
-        edits.docstrings = dict.fromkeys(_enum_paths(model), _text("enum_doc", enum_doc))
+        edits.docstrings = dict.fromkeys(_enum_paths(model), enum_doc or None)
     if order:
-        named = [find_slot(model, name) for name in ([order] if isinstance(order, str) else order)]
+        named = [outline_of(model).find(name) for name in ([order] if isinstance(order, str) else order)]
         if len({slot.parent for slot in named}) > 1 or len({slot.path for slot in named}) < len(named):
             raise InputError(say("lab.bad_order", names=", ".join(slot.path for slot in named)))
         edits.orders[named[0].parent] = [slot.name for slot in named]
     if bounds is not None:
-        edits.bounds[list_slot(model).path] = _bounds(bounds)
+        if (bounds[0] or 0) > (bounds[1] or 1000):
+            raise InputError(say("lab.bad_bounds"))
+        edits.bounds[outline_of(model).the_list().path] = bounds
     return _like(schema, edits.apply(model))
 
 
@@ -127,18 +138,13 @@ def _text(name: str, value: object) -> str | None:
 
 
 def _enum_paths(schema: type[BaseModel]) -> list[str]:
-    enums = {s.path: cls for s in slots(schema) for cls in classes_in(s.info.annotation) if is_enum(cls)}
+    enums = {
+        s.path: cls for s in outline_of(schema).slots for cls in classes_in(s.info.annotation) if is_enum(cls)
+    }
     if len(set(enums.values())) != 1:
         key = "lab.many_enums" if enums else "lab.no_enum"
         raise InputError(say(key, schema=schema.__name__, names=", ".join(enums)))
     return list(enums)
-
-
-def _bounds(bounds: Any) -> tuple[int | None, int | None]:
-    if not isinstance(bounds, tuple | list) or len(bounds) != 2:
-        raise InputError(say("lab.bad_bounds"))
-    low = None if bounds[0] is None else check_integer("bounds[0]", bounds[0], 0, 1000)
-    return low, None if bounds[1] is None else check_integer("bounds[1]", bounds[1], low or 1, 1000)
 
 
 @dataclass
@@ -153,7 +159,31 @@ class _Edits:
     reasons: dict[str, str | None] = field(default_factory=dict)
     _enums: dict[tuple[Any, str | None], Any] = field(default_factory=dict)
 
-    def apply(self, model: type[BaseModel], path: str = "", trail: tuple[type, ...] = ()) -> type[BaseModel]:
+    def apply(self, model: type[BaseModel]) -> type[BaseModel]:
+        given = outline_of(model).given
+        return self._on_json(copy.deepcopy(given)) if given else self._on_class(model, "", ())
+
+    def _on_json(self, schema: Json) -> type[BaseModel]:
+        if self.bare:
+            schema = map_schema(schema, lambda node: {k: v for k, v in node.items() if k != "description"})
+        for slot in outline_of(class_for(schema)).slots:
+            for holder in vars(slot.owner)["__objects__"]:
+                fields = holder["properties"]
+                if isinstance(node := fields.get(slot.info.alias), dict):
+                    if self.descriptions.get(slot.path, slot.info.description) != slot.info.description:
+                        _set(node, description=self.descriptions[slot.path])
+                    if slot.path in self.bounds:
+                        _set(node, minItems=self.bounds[slot.path][0], maxItems=self.bounds[slot.path][1])
+                if slot.parent in self.reasons and "reason" not in fields:
+                    fields = {"reason": {"type": "string"}} | fields
+                    _set(fields["reason"], description=self.reasons[slot.parent])
+                    holder["required"] = ["reason", *holder.get("required", ())]
+                holder["properties"] = {
+                    k: fields[k] for k in self.orders.get(slot.parent, ()) if k in fields
+                } | fields
+        return class_for(schema)
+
+    def _on_class(self, model: type[BaseModel], path: str, trail: tuple[type, ...]) -> type[BaseModel]:
         fields: dict[str, Any] = {}
         if path in self.reasons:
             fields["reason"] = Annotated[str, Field(description=self.reasons[path])]
@@ -166,7 +196,7 @@ class _Edits:
                 options["min_length"], options["max_length"] = self.bounds[here]
             annotation = self._annotation(info.annotation, here, (*trail, model))
             fields[name] = Annotated[(annotation, *checks, Field(**options))]
-        copy: type[BaseModel] = create_model(
+        made: type[BaseModel] = create_model(
             model.__name__,
             __base__=model,
             __module__=model.__module__,
@@ -175,17 +205,17 @@ class _Edits:
         )
         # A subclass lists its parent's fields first, whatever order it declares them in.
         order = list(dict.fromkeys([*self.orders.get(path, []), *fields]))
-        if order != list(copy.model_fields):
-            copy.__pydantic_fields__ = {name: copy.model_fields[name] for name in order}
-            copy.model_rebuild(force=True)
-        return copy
+        if order != list(made.model_fields):
+            made.__pydantic_fields__ = {name: made.model_fields[name] for name in order}
+            made.model_rebuild(force=True)
+        return made
 
     def _doc(self, cls: type, path: str) -> str | None:
         return self.docstrings.get(path, None if self.bare else cls.__doc__)
 
     def _annotation(self, annotation: Any, path: str, trail: tuple[type, ...]) -> Any:
         if is_model(annotation):
-            return annotation if annotation in trail else self.apply(annotation, path, trail)
+            return annotation if annotation in trail else self._on_class(annotation, path, trail)
         if is_enum(annotation):
             return self._enum(annotation, self._doc(annotation, path))
         origin = get_origin(annotation)
@@ -204,7 +234,16 @@ class _Edits:
                 for name, member in original.__members__.items():
                     names[name] = member.value
 
-            copy = types.new_class(original.__name__, original.__bases__, exec_body=fill_in)
-            copy.__doc__ = doc
-            self._enums[original, doc] = copy
+            made = types.new_class(original.__name__, original.__bases__, exec_body=fill_in)
+            made.__doc__ = doc
+            self._enums[original, doc] = made
         return self._enums[original, doc]
+
+
+def _set(node: Json, **keywords: Any) -> None:
+    """None removes one."""
+    for name, value in keywords.items():
+        if value is None:
+            node.pop(name, None)
+        else:
+            node[name] = value

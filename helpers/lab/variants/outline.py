@@ -1,9 +1,11 @@
-"""Where things are in a schema: its classes, its fields, and the path to each."""
+"""Where things are in a schema: its fields, the path to each, and its tasks. Worked out once for a class."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from types import NoneType
-from typing import Annotated, Any, Literal, get_args, get_origin
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -11,118 +13,197 @@ from pydantic.fields import FieldInfo
 from ...base.checks import classes_in, is_enum, is_model, value_of
 from ...base.errors import InputError
 from ...base.messages import say
-from ...planning.schema import TaskType
+from ...engines.shared.engine import Json
+from ...planning.schema import PlanTask, TaskType
+
+LISTS = (list, set, frozenset, tuple)
+Steps = tuple[str, ...]  # attribute names, from the root. A name may have a dot in it
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One field of a schema, at any depth."""
+    """One field of a schema, at any depth. Where the classes of a union share a name, that is one field."""
 
-    path: str  # "tasks.instruction"
+    steps: Steps
     owner: type[BaseModel]
     info: FieldInfo
+    annotation: Any  # with its constraints
+    within: Steps = ()  # the nearest list that it is inside
+    may_be_empty: bool = False
+
+    @property
+    def path(self) -> str:
+        return ".".join(self.steps)
 
     @property
     def name(self) -> str:
-        return self.path.rpartition(".")[2]
+        return self.steps[-1]
 
     @property
     def parent(self) -> str:
-        return self.path.rpartition(".")[0]
+        return ".".join(self.steps[:-1])
 
     @property
     def description(self) -> str:
         return self.info.description or ""
 
-    @property
+    @cached_property
     def kinds(self) -> list[Any]:
         """What one value can be, with lists, unions and None taken off: [str] for list[str] | None."""
-        return _kinds(self.info.annotation)
+        return kinds_in(self.annotation)
 
-    @property
+    @cached_property
     def choices(self) -> list[str]:
         """The values of its enum or Literal, as text."""
-        every = (kind if is_enum(kind) else get_args(kind) for kind in self.kinds)
-        return [str(value_of(choice)) for choices in every for choice in choices if choice is not None]
+        return [*dict.fromkeys(str(value_of(choice)) for kind in self.kinds for choice in choices_of(kind))]
 
     @property
     def has_docstring(self) -> bool:
         """Whether the SDK sends its class's docstring in place of its description."""
-        return is_enum(self.info.annotation) or is_model(self.info.annotation)
+        is_class = is_enum(self.info.annotation) or is_model(self.info.annotation)
+        return is_class and not hasattr(self.owner, "__objects__")
 
-    @property
+    @cached_property
     def is_list(self) -> bool:
-        return _is_list(self.info.annotation)
+        return any((get_origin(member) or member) in LISTS for member in members_of(self.annotation))
 
     @property
     def is_leaf(self) -> bool:
         return not any(map(is_model, self.kinds))
 
 
-def _kinds(annotation: Any) -> list[Any]:
+def members_of(annotation: Any) -> list[Any]:
+    """The members of a union, without their constraints. Any other type is its own only member."""
     origin, inner = get_origin(annotation), get_args(annotation)
-    if origin in (None, Literal, dict):
-        return [] if annotation in (NoneType, ...) else [dict if origin is dict else annotation]
-    return [kind for part in (inner[:1] if origin is Annotated else inner) for kind in _kinds(part)]
+    if origin is Annotated:
+        return members_of(inner[0])
+    return (
+        [one for part in inner for one in members_of(part)] if origin in (Union, UnionType) else [annotation]
+    )
 
 
-def _is_list(annotation: Any) -> bool:
-    return get_origin(annotation) in (list, set, frozenset, tuple) or any(map(_is_list, get_args(annotation)))
+def kinds_in(annotation: Any) -> list[Any]:
+    kinds = []
+    for member in members_of(annotation):
+        if get_origin(member) in LISTS:
+            kinds += [kind for inner in get_args(member) for kind in kinds_in(inner)]
+        elif member not in (NoneType, ...):
+            kinds.append(member)
+    return kinds
 
 
-def slots(schema: type[BaseModel]) -> list[Slot]:
-    """Every field, each followed by those inside it."""
+def choices_of(kind: Any) -> list[Any]:
+    if is_enum(kind):
+        return [*kind]
+    return [choice for choice in get_args(kind) if choice is not None] if get_origin(kind) is Literal else []
 
-    def walk(model: type[BaseModel], prefix: str, trail: tuple[type, ...]) -> Iterator[Slot]:
-        for name, info in model.model_fields.items():
-            yield Slot(prefix + name, model, info)
-            for inner in classes_in(info.annotation):
-                if is_model(inner) and inner not in trail:
-                    yield from walk(inner, f"{prefix}{name}.", (*trail, inner))
 
+def admits_none(annotation: Any) -> bool:
+    members = members_of(annotation)
+    return any(m in (NoneType, Any) or (get_origin(m) is Literal and None in get_args(m)) for m in members)
+
+
+def value_at(value: Any, steps: Steps) -> Any:
+    """Through a list, it is the list of each item's value."""
+    if not steps or value is None:
+        return value
+    if isinstance(value, LISTS):
+        found = [value_at(item, steps) for item in value]
+        return [one for part in found for one in (part if isinstance(part, LISTS) else [part])]
+    return value_at(
+        value.get(steps[0]) if isinstance(value, dict) else getattr(value, steps[0], None), steps[1:]
+    )
+
+
+def code_in(cls: type[BaseModel]) -> list[str]:
+    """The names of a class's own code that bears on a reply: its validators, and a `tasks` property."""
+    checks = cls.__pydantic_decorators__
+    names = [*checks.field_validators, *checks.model_validators]
+    return [*names, "tasks"] if isinstance(getattr(cls, "tasks", None), property) else names
+
+
+def _walk(
+    models: list[Any], above: Steps, within: Steps, optional: bool, trail: tuple[type, ...]
+) -> Iterator[Slot]:
+    for name in dict.fromkeys(name for model in models for name in model.model_fields):
+        owners = [model for model in models if name in model.model_fields]
+        infos = [owner.model_fields[name] for owner in owners]
+        annotation: Any = Union[*(info.rebuild_annotation() for info in infos)]  # noqa: UP007
+        slot = Slot((*above, name), owners[0], infos[0], annotation, within)
+        absent = len(owners) < len(models) or infos[0].default_factory is NoneType
+        empty = optional or absent or slot.is_list or admits_none(annotation)
+        yield replace(slot, may_be_empty=empty)
+        inner = [
+            cls for info in infos for cls in classes_in(info.annotation) if is_model(cls) and cls not in trail
+        ]
+        yield from _walk(
+            [*dict.fromkeys(inner)],
+            slot.steps,
+            slot.steps if slot.is_list else within,
+            empty,
+            (*trail, *inner),
+        )
+
+
+class Outline:
+    def __init__(self, schema: type[BaseModel]) -> None:
+        self.name = schema.__name__
+        self.given: Json | None = getattr(schema, "__json_schema__", None)  # what the class was made from
+        self.slots = [*_walk([schema], (), (), False, (schema,))]  # each followed by those inside it
+        self.leaves = [slot for slot in self.slots if slot.is_leaf]
+        self.computed = "tasks" in code_in(schema)  # code works the tasks out from what the model wrote
+        lists = [slot for slot in self.slots if slot.is_list and not slot.is_leaf and not slot.parent]
+        self.tasks: Steps = ("tasks",)
+        if self.computed:
+            self.in_task = [*_walk([PlanTask], self.tasks, self.tasks, True, ())]
+        else:
+            self.tasks = min(
+                (slot.steps for slot in lists), key=lambda steps: steps != ("tasks",), default=()
+            )
+            self.in_task = [slot for slot in self.slots if self.tasks and slot.steps[:-1] == self.tasks]
+        typed = [slot for slot in self.in_task if slot.name == "task_type"]
+        self.task_type = next(iter(typed), None)
+        known = {choice for slot in (*self.slots, *typed) for choice in slot.choices}
+        self.has_shop_types = bool(known & {kind.value for kind in TaskType})
+        # Shaped like Plan: a list of tasks that have a type. An invoice's line items are not.
+        alone = len(schema.model_fields) == 1 or self.has_shop_types
+        self.is_plan = bool(
+            self.tasks == ("tasks",) or typed or (alone and any(s.choices for s in self.in_task))
+        )
+
+    def find(self, field: str) -> Slot:
+        """The field with this path, or "Class.field", or a name or alias that only one field has."""
+        wanted = str(field).replace("[]", "")
+        found = (
+            [slot for slot in self.slots if slot.path == wanted]
+            or [s for s in self.slots if wanted in (s.name, s.info.alias, f"{s.owner.__name__}.{s.name}")]
+            or [slot for slot in self.slots if _letters(wanted) == _letters(slot.path)]
+        )
+        if len(found) != 1:
+            key, names = "lab.ambiguous_field" if found else "lab.unknown_field", found or self.slots
+            raise InputError(say(key, field=field, schema=self.name, names=", ".join(s.path for s in names)))
+        return found[0]
+
+    def of_task(self, usual: str, kind: type) -> Slot | None:
+        """A task's field: the one with the chapter's name, or else the first of this type."""
+        named = [slot for slot in self.in_task if slot.name == usual]
+        return next(iter(named or [slot for slot in self.in_task if slot.info.annotation is kind]), None)
+
+    def the_list(self) -> Slot:
+        """The list of tasks, or else any list."""
+        if not (lists := [slot for slot in self.slots if slot.is_list]):
+            raise InputError(say("lab.no_list", schema=self.name))
+        return next((slot for slot in lists if not slot.is_leaf), lists[0])
+
+
+def _letters(path: str) -> str:
+    return re.sub("_", "", path).casefold()
+
+
+_cached = lru_cache(maxsize=64)(Outline)
+
+
+def outline_of(schema: Any) -> Outline:
     if not is_model(schema):
         raise InputError(say("lab.not_a_schema", kind=repr(schema)[:60]))
-    return list(walk(schema, "", (schema,)))
-
-
-def computed(schema: type[BaseModel]) -> list[str]:
-    """["tasks"] if code works them out from what the model wrote, as TUNED_PLANNER's does."""
-    return ["tasks"] if isinstance(getattr(schema, "tasks", None), property) else []
-
-
-def find_slot(schema: type[BaseModel], field: str) -> Slot:
-    """The field with this path, or "Class.field", or a bare name that only one field has."""
-    every = slots(schema)
-    wanted = str(field).replace("[]", "")
-    found = [slot for slot in every if slot.path == wanted] or [
-        slot for slot in every if wanted in (slot.name, f"{slot.owner.__name__}.{slot.name}")
-    ]
-    paths = list(dict.fromkeys(slot.path for slot in found or every))
-    if not found or len(paths) > 1:
-        key = "lab.ambiguous_field" if found else "lab.unknown_field"
-        raise InputError(say(key, field=field, schema=schema.__name__, names=", ".join(paths)))
-    return found[0]
-
-
-def list_slot(schema: type[BaseModel]) -> Slot:
-    """The plan's list of tasks, whatever it is called."""
-    lists = [slot for slot in slots(schema) if slot.is_list]
-    if not lists:
-        raise InputError(say("lab.no_list", schema=schema.__name__))
-    return next((slot for slot in lists if not slot.is_leaf), lists[0])
-
-
-def has_shop_types(schema: type[BaseModel]) -> bool:
-    choices = {choice for slot in slots(schema) for choice in slot.choices}
-    return bool(computed(schema) or choices & {kind.value for kind in TaskType})
-
-
-def is_plan(schema: type[BaseModel]) -> bool:
-    """Whether it is shaped like `Plan`: a list of tasks that have a type. An invoice's line items are not."""
-    every = slots(schema)
-    lists = [slot.path for slot in every if slot.is_list and not slot.is_leaf and not slot.parent]
-    typed = [slot for slot in every if slot.parent in lists and (slot.choices or slot.name == "task_type")]
-    named = "tasks" in lists or any(slot.name == "task_type" for slot in typed)
-    return bool(
-        computed(schema) or named or (typed and (len(schema.model_fields) == 1 or has_shop_types(schema)))
-    )
+    return _cached(schema)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from ...planning.schema import PlanTask, TaskType
 from .edits import Variant
-from .outline import computed
+from .outline import outline_of
 
 NEEDS: dict[str, dict[str, str]] = {
     "order_status": {"주문조회": "주문의 배송 상태를 확인한다"},
@@ -99,4 +99,4 @@ def is_tuned(schema: Any) -> bool:
         return [[task.task_type for task in cls(topics=[topic]).tasks] for topic in NEEDS]
 
     same = schema.model_json_schema() == Topics.model_json_schema()
-    return bool(same and computed(schema) and tasks(schema) == tasks(Topics))
+    return bool(same and outline_of(schema).computed and tasks(schema) == tasks(Topics))

@@ -13,11 +13,11 @@ from ...base.messages import say
 from ...engines import LLM, scripted
 from ...engines.scripted import ScriptedEngine
 from ...engines.shared.engine import Call, Json
-from ...engines.shared.schemas import response_schema
+from ...engines.shared.schemas import given_schema, response_schema
 from ...engines.shared.scope import scope
 from ...engines.shared.structured import ask
 from .edits import Variant, as_variant
-from .outline import Slot, slots
+from .outline import Slot, outline_of
 
 
 @cache
@@ -28,22 +28,25 @@ def _unconnected() -> LLM:
 def request_body(variant: Variant, llm: LLM | None = None) -> Json:
     """The body that the SDK builds for this variant, with {question} where the inquiry goes."""
     catcher = ScriptedEngine([""])
-    with scope(engine_override=catcher, meters=(), listeners=(), stop=None), suppress(ReplyError):
-        ask(
-            llm or _unconnected(), str(variant.prompt), variant.schema, variant.system and str(variant.system)
-        )
+    with scope(engine_override=catcher, listeners=(), stop=None), suppress(ReplyError):
+        system, prompt = variant.wording
+        ask(llm or _unconnected(), prompt, variant.schema, system)
     return catcher.calls[0].body
 
 
 def flatten(body: Json) -> dict[str, Any]:
     """A request as places and values, such as "tasks[].instruction.description"."""
 
-    def walk(node: Json, path: str) -> Iterator[tuple[str, Any]]:
+    def walk(node: Any, path: str) -> Iterator[tuple[str, Any]]:
+        if not isinstance(node, dict):
+            yield path, node
+            return
         for key, value in node.items():
-            if key == "properties":
-                yield f"{path}.(order)".lstrip("."), list(value)
+            if key in ("properties", "$defs", "definitions"):
+                path_of = path if key == "properties" else f"{path}.{key}"
+                yield f"{path_of}.(order)".lstrip("."), list(value)
                 for name, inner in value.items():
-                    yield from walk(inner, f"{path}.{name}")
+                    yield from walk(inner, f"{path_of}.{name}")
             elif key == "items":
                 yield from walk(value, f"{path}[]")
             elif key == "anyOf":
@@ -54,7 +57,7 @@ def flatten(body: Json) -> dict[str, Any]:
 
     call = Call("", body)
     return {"(system)": call.system or None, "(prompt)": call.prompt} | dict(
-        walk(response_schema(call) or {}, "")
+        walk(given_schema(call) or response_schema(call) or {}, "")
     )
 
 
@@ -105,10 +108,10 @@ def diff_of(
         reordered = path.rpartition(".")[2] == "required" and sorted(old or []) == sorted(new or [])
         if old != new and not reordered:
             changes.append(Change(path, old, new))
-    written = {slot.path: slot.description for slot in slots(a.schema)}
+    written = {slot.path: slot.description for slot in outline_of(a.schema).slots}
     lost = [
         say("lab.never_sent", path=slot.path)
-        for slot in slots(b.schema)
+        for slot in outline_of(b.schema).slots
         if slot.description != (old := written.get(slot.path, ""))
         and not (_sent(slot, slot.description, after) if slot.description else _sent(slot, old, before))
     ]
@@ -121,7 +124,7 @@ def _model(variant: Variant) -> dict[str, Any]:
     return {
         "(model)": f"{llm.engine}: {llm.model}",
         "(temperature)": llm.temperature,
-        "(server)": llm.answering.address or None,
+        "(server)": llm.info.address or None,
     }
 
 

@@ -14,7 +14,7 @@ from ...base.errors import CourseError, InputError, describe_error
 from ...base.messages import language, say
 from ...lab.descriptions.ready import ready_experiments
 from ...lab.variants.edits import Variant, as_variant, revise, reword
-from ...lab.variants.outline import list_slot, slots
+from ...lab.variants.outline import outline_of
 from ...planning.planner import PROMPT, SYSTEM
 from ...planning.schema import Plan
 from ..panel import error_card
@@ -50,7 +50,7 @@ class FieldOrder:
 
 class Editor:
     def __init__(self, base: Variant, changed: Callable[[], None]) -> None:
-        self.base, self._slots = base, slots(base.schema)
+        self.base, self._slots = base, outline_of(base.schema).slots
         empty = say("labui.no_description")
         self.descriptions = {s.path: text_box(s.description, s.path, placeholder=empty) for s in self._slots}
         self._enums = _enums(base.schema)
@@ -86,7 +86,7 @@ class Editor:
     def _place_for_reason(self) -> str:
         """Where `revise` would put the field, or "" if this schema has no place for one."""
         with suppress(InputError):
-            added = slots(revise(self.base.schema, reason=REASON))
+            added = outline_of(revise(self.base.schema, reason=REASON)).slots
             return next(slot.path for slot in added if slot.path not in self.descriptions)
         return ""
 
@@ -109,7 +109,7 @@ class Editor:
         if self._reason_path:
             shape.append(row(say("labui.reason"), self.add_reason, self.reason, *_gloss(REASON)))
         with suppress(InputError):
-            list_slot(self.base.schema)
+            outline_of(self.base.schema).the_list()
             shape.append(row(say("labui.bounds"), self.add_bounds, self.bounds))
         asking = [
             row(say("labui.system"), self.system, *_gloss(self.system.value)),
@@ -130,9 +130,9 @@ class Editor:
         self.add_reason.value = self.add_bounds.value = False
         self.system.value, self.prompt.value = self.base.system or "", self.base.prompt
         self.class_docs.value = all(a.owner.__doc__ is None for a in self._slots) or any(
-            slot.owner.__doc__ for slot in slots(schema)
+            slot.owner.__doc__ for slot in outline_of(schema).slots
         )
-        for slot in slots(schema):
+        for slot in outline_of(schema).slots:
             self.descriptions[slot.path].value = slot.description
         for path, cls in _enums(schema).items():
             self.docstrings[path].value = cls.__doc__ or ""
@@ -163,7 +163,7 @@ def _gloss(text: str) -> list[Any]:
     if language() != "en":
         return []
     english = ready_experiments()["english"].edits["descriptions"]
-    meanings = {slot.description: english[slot.name] for slot in slots(Plan) if slot.description}
+    meanings = {slot.description: english[slot.name] for slot in outline_of(Plan).slots if slot.description}
     for korean, name in ((SYSTEM, "system"), (PROMPT, "prompt"), (REASON, "reason")):
         meanings[korean] = say(f"labui.meaning_{name}")
     if text not in meanings:
@@ -174,15 +174,20 @@ def _gloss(text: str) -> list[Any]:
 
 def _fields(schema: type[BaseModel]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for slot in slots(schema):
+    for slot in outline_of(schema).slots:
         found.setdefault(slot.parent, []).append(slot.path)
     return found
 
 
 def _enums(schema: type[BaseModel]) -> dict[str, Any]:
     """The classes whose docstrings can be edited, by their field's path. A schema's only enum is under ""."""
-    every = {cls for slot in slots(schema) for cls in classes_in(slot.info.annotation) if not is_model(cls)}
-    found = {slot.path: slot.info.annotation for slot in slots(schema) if slot.has_docstring}
+    every = {
+        cls
+        for slot in outline_of(schema).slots
+        for cls in classes_in(slot.info.annotation)
+        if not is_model(cls)
+    }
+    found = {slot.path: slot.info.annotation for slot in outline_of(schema).slots if slot.has_docstring}
     return (
         {"": every.pop()} | {path: cls for path, cls in found.items() if is_model(cls)}
         if len(every) == 1
@@ -221,8 +226,12 @@ def read(text: str, system: str) -> Variant:
             schema = json.loads(text)
         else:
             exec(text.strip(), names)
-            schema = [value for name, value in names.items() if is_model(value) and name not in given][-1]
-            schema.model_rebuild(_types_namespace=names)
+            schema = (
+                names.get("SCHEMA")
+                or [v for name, v in names.items() if is_model(v) and name not in given][-1]
+            )
+            if is_model(schema):
+                schema.model_rebuild(_types_namespace=names)
     except IndexError:
         raise InputError(say("labui.paste_hint")) from None
     except Exception as error:  # anything that the pasted code raises

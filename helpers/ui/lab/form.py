@@ -15,16 +15,16 @@ from ...base.messages import say
 from ...engines import LLM
 from ...lab.descriptions.comparison import compare, usual_measure
 from ...lab.descriptions.measures import MEASURES, as_measure
-from ...lab.descriptions.ready import Experiment, ready_experiments
-from ...lab.descriptions.results import ScoredResults
+from ...lab.descriptions.ready import Ready, ready_experiments
+from ...lab.descriptions.reports import SchemaReport
 from ...lab.descriptions.saved import Saved
 from ...lab.files.inquiries import Inquiries, as_inquiries
 from ...lab.files.loading import load_inquiries
-from ...lab.trials.trial import Progress
+from ...lab.trials.cost import Progress
 from ...lab.variants.edits import Variant, as_variant, revise
-from ...lab.variants.outline import slots
+from ...lab.variants.outline import outline_of
 from ...lab.variants.wire import request_body, request_diff
-from ...planning.planner import PROMPT, SYSTEM, Schema
+from ...planning.planner import USUAL_PROMPT, USUAL_SYSTEM, Schema
 from ...planning.schema import Plan
 from ..panel import Panel, error_card
 from .editor import Editor, SchemaBox
@@ -141,7 +141,7 @@ class Lab(Panel):
         return self.editor.variant()
 
     @property
-    def result(self) -> ScoredResults | None:
+    def result(self) -> SchemaReport | None:
         """What the last run returned."""
         return self.report.result
 
@@ -188,7 +188,7 @@ class Lab(Panel):
             return
         with self._lock:
             self._estimated_for = self.llm
-            set_visible(self.fresh, self.llm.answering.live)
+            set_visible(self.fresh, self.llm.info.live)
             edited = self._show_edit()
             arguments = self._show_cost(edited) if edited else None
             self.run.disabled = self._running or arguments is None
@@ -229,7 +229,7 @@ class Lab(Panel):
             ).html()
         return arguments
 
-    def _recorded(self, edited: Variant) -> Experiment | None:
+    def _recorded(self, edited: Variant) -> Ready | None:
         """With no model: the ready experiment that the form holds unchanged, on the course's inquiries."""
         if self.llm.real or not self.picker.shipped or self.experiment.value not in self._ready:
             return None
@@ -241,7 +241,7 @@ class Lab(Panel):
         priced = self._estimated_for
         self._refresh()
         # connect() may have been run since. Nothing goes to a server that the card did not name.
-        if self.llm is not priced and self.llm.answering.live:
+        if self.llm is not priced and self.llm.info.live:
             self.failure.value = Card("", [Text(say("labui.engine_changed"))], tone="warn").html()
             return
         if self.run.disabled:
@@ -256,7 +256,7 @@ class Lab(Panel):
                 result = compare(llm=llm, fresh=fresh, on_progress=self._show_progress, **arguments)
             self._ran = _settings(arguments)
             self.report.show(result)
-            if not result.stopped:  # or the next press would pay for the same experiment again
+            if not result.stop:  # or the next press would pay for the same experiment again
                 self.fresh.value = False
 
         self._begin(work)
@@ -273,15 +273,15 @@ class Lab(Panel):
         variants = [*saved.variants.values()]
         # The form's own classes have validators, which saved ones lack.
         a = self._base if request_diff(replace(self._base, llm=None), variants[0]).same else variants[0]
-        self._field = saved.field
+        self._field = saved.stored.field
         self._start_from(a, replace(variants[-1], llm=a.llm))
         with self._batch_update():
             self.picker.give(Inquiries(saved.inquiries))
-            self.repeats.max = max(self.repeats.max, saved.repeats)
-            self.measure.value, self.repeats.value = saved.measure or self.measure.value, saved.repeats
+            self.repeats.max = max(self.repeats.max, saved.stored.repeats)
+            self.measure.value, self.repeats.value = saved.measure or self.measure.value, saved.stored.repeats
             self.control.value, self.fresh.value = len(variants) > 2, False
 
-    def _show_saved(self, result: ScoredResults) -> None:
+    def _show_saved(self, result: SchemaReport) -> None:
         self._ran = _SAVED
         self.report.show(result)
 
@@ -310,7 +310,7 @@ class Lab(Panel):
             self._refresh()
 
     def static(self) -> Card:
-        fields = [[slot.path, slot.description or "–"] for slot in slots(self._base.schema)]
+        fields = [[slot.path, slot.description or "–"] for slot in outline_of(self._base.schema).slots]
         blocks: list[Block] = [
             Table(say("labui.static_headers").split("|"), fields),
             Text(say("labui.static"), "muted"),
@@ -329,8 +329,8 @@ def description_lab(
     llm: LLM | None = None,
     *,
     schema: Schema | dict[str, Any] = Plan,
-    system: str | None = SYSTEM,
-    prompt: str = PROMPT,
+    system: str | None = USUAL_SYSTEM,
+    prompt: str = USUAL_PROMPT,
     inquiries: Iterable[Any] | None = None,
     measure: Measure | None = None,
     field: str | None = None,

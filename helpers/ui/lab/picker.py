@@ -13,7 +13,7 @@ from ...lab.descriptions.ready import SIZE
 from ...lab.files.columns import Ambiguous, Choice, key
 from ...lab.files.inquiries import Inquiries
 from ...lab.files.loading import load_inquiries, read_inquiries
-from ...lab.variants.outline import slots
+from ...lab.variants.outline import outline_of
 from ..panel import error_card
 from .parts import row, set_visible, tick, upload_guard
 
@@ -168,7 +168,7 @@ class AnswerColumns:
 
     def offer(self, schema: type[BaseModel], columns: Sequence[tuple[str, Choice]]) -> None:
         """A column that has a field's own name is chosen for it, to begin with."""
-        leaves = [slot for slot in slots(schema) if slot.is_leaf]
+        leaves = [slot for slot in outline_of(schema).slots if slot.is_leaf]
         self._enums, self.columns = [slot.path for slot in leaves if slot.choices], {}
         for slot in leaves:
             same = next((value for name, value in columns if key(name) == key(slot.name)), None)
@@ -195,4 +195,4 @@ class AnswerColumns:
     def options(self) -> dict[str, Any]:
         """What to pass to `load_inquiries`."""
         label = self._chosen[self.field] if self.field else self._chosen or None
-        return {"label": label, "missing": "none" if self.none.value else "unlabelled"}
+        return {"label": label, "missing": "none" if self.none.value else None}

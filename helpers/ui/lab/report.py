@@ -8,8 +8,7 @@ import ipywidgets as widgets
 from ...base.cards import Card, Folded, Text
 from ...base.errors import CourseError, InputError
 from ...base.messages import say
-from ...lab.descriptions.comparison import Comparison
-from ...lab.descriptions.results import ScoredResults
+from ...lab.descriptions.reports import Comparison, SchemaReport
 from ...lab.descriptions.saved import Saved, saved_experiments
 from ...lab.files.export import unused_name
 from ..panel import error_card
@@ -20,7 +19,7 @@ _PLANS_AT_A_TIME = 5
 
 class Report:
     def __init__(self) -> None:
-        self.result: ScoredResults | None = None
+        self.result: SchemaReport | None = None
         self._limit = _PLANS_AT_A_TIME
         self.outdated, self.summary, self.plans, self.saved = (widgets.HTML() for _ in range(4))
         self.more, self.export = button(say("labui.more")), button(say("labui.export"))
@@ -34,10 +33,10 @@ class Report:
         self.export.on_click(self._export)
         set_visible(self.box, False)
 
-    def show(self, result: ScoredResults) -> None:
+    def show(self, result: SchemaReport) -> None:
         self.result, self._limit, self.saved.value = result, _PLANS_AT_A_TIME, ""
         # A chart of the practice engine's plans would look like a finding.
-        drawn = result.real and all(result.values(name) for name in result.variants)
+        drawn = result.real and result.scored and all(result.values(name) for name in result.variants)
         self.summary.value = result.card().html() + (result.chart().html() if drawn else "")
         if result.failures() and (tables := result.tables()):
             self.summary.value += Folded(say("labui.by_label"), tables).html()
@@ -47,7 +46,7 @@ class Report:
     def mark_outdated(self, outdated: bool) -> None:
         self.outdated.value = Card("", [Text(say("labui.outdated"))], tone="warn").html() if outdated else ""
 
-    def _show_plans(self, result: ScoredResults) -> None:
+    def _show_plans(self, result: SchemaReport) -> None:
         def cards(limit: int) -> list[Card]:
             last = [*result.variants][-1]
             changed = [result.changed(last, limit=limit)] if isinstance(result, Comparison) else []

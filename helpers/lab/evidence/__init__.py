@@ -1,0 +1,1 @@
+"""Does an evidence field make an agent check its work?"""
