@@ -222,7 +222,7 @@ def test_on_a_phone_a_returning_learner_takes_a_changed_lesson_and_keeps_their_o
         )
         page.goto(f"{learner.url}/run/lab/index.html?path={name}")
         page.get_by_role("button", name="내 것은 남기고 새 강 열기").click()
-        mine = re.search(r"02\S+\.ipynb", page.get_by_text("파일 목록에").inner_text())[0]
+        mine = re.search(r"02\S+-mine-\S+\.ipynb", page.get_by_text("새 강으로 바꿨습니다").inner_text())[0]
         new, kept = (
             page.evaluate(f"path => {files}.get(path, {{content: true}})", path)["content"]["cells"][0][
                 "source"

@@ -12,6 +12,17 @@ PLAIN = "classroom.test"
 _ONLY_LOOPBACK = f"--host-resolver-rules=MAP {PLAIN} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 _CELLS = "window.jupyterapp.shell.currentWidget.content.model.toJSON().cells"
 
+# JupyterLite's files, written as it writes them, with no wait for it to start.
+_STORE = """([name, path, content]) => new Promise((ok, fail) => {
+    indexedDB.deleteDatabase(name);
+    const opening = indexedDB.open(name), now = new Date().toISOString();
+    const file = {name: path.split("/").pop(), path, content, type: "notebook", format: "json", writable: true};
+    opening.onupgradeneeded = () =>
+        opening.result.createObjectStore("files").put({...file, created: now, last_modified: now}, path);
+    opening.onsuccess = () => ok(opening.result.close());
+    opening.onerror = () => fail(opening.error);
+})"""
+
 
 class Files(ThreadingHTTPServer):
     """No compression, no special headers and no knowledge of .mjs: the least that a web server does."""
@@ -59,6 +70,11 @@ class Visit(Lab):
     def open(self, notebook):
         self.page.goto(f"{self.url}/run/lab/index.html?path=notebooks/{notebook}")
         return self.ready(notebook)
+
+    def store(self, path, notebook):
+        """Make this the only file that the learner has saved. No other tab may be open."""
+        self.page.goto(f"{self.url}/haru-site.txt")
+        self.page.evaluate(_STORE, [f"JupyterLite Storage - {PREFIX}/run/", path, notebook])
 
     def ready(self, notebook):
         self.page.wait_for_function(

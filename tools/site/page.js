@@ -1,5 +1,5 @@
 // What the course adds to JupyterLite's page: the key form, notices, and mends for whichever notebook is in front.
-// The build puts WORDS before this. The site's other tabs, and every kernel (course.js), are on the channel.
+// The build puts WORDS and notebooks.js before this. Other tabs, and every kernel (course.js), are on the channel.
 const channel = new BroadcastChannel(`haru ${new URL("..", location.href).pathname}`);
 const front = () => window.jupyterapp?.shell.currentWidget?.context;
 const addressedPath = () => new URLSearchParams(location.search).get("path");
@@ -19,13 +19,17 @@ function notice(name, text, actions = {}, ...more) {
   const box = element("div", { className: name });
   const buttons = Object.entries({ ...actions, close: () => box.remove() });
   box.append(element("p", { textContent: text }), ...more);
-  box.append(...buttons.map(([label, onclick]) => element("button", { textContent: say(label), onclick })));
+  for (const [label, action] of buttons) {
+    // The second half of a double click would press whichever button has come under the pointer.
+    const onclick = (event) => void (event.detail < 2 && action());
+    box.append(element("button", { textContent: say(label), onclick }));
+  }
   notices.append(box);
 }
 
 function kernels() {
-  const panels = [...(window.jupyterapp?.shell.widgets("main") ?? [])];
-  return panels.map((panel) => panel.sessionContext).filter((session) => session?.session?.kernel);
+  const sessions = panels().map((panel) => panel.sessionContext);
+  return sessions.filter((session) => session?.session?.kernel);
 }
 
 // The key is in this variable and in the kernels' memory. Even sessionStorage is written to disk, to restore tabs.
@@ -84,31 +88,10 @@ channel.onmessage = ({ data }) => {
   if (data.askKey && key) channel.postMessage({ key });
   if ("key" in data) setKey(data.key);
   if ("waiting" in data) waitingSince = data.waiting ? Date.now() : 0;
-  const open = [...(window.jupyterapp?.shell.widgets("main") ?? [])].map((panel) => panel.context?.path);
+  const open = panels().map((panel) => panel.context?.path);
   if (data.opened && open.includes(data.opened)) channel.postMessage({ alsoOpen: data.opened });
   if (open.includes(data.opened ?? data.alsoOpen ?? "")) notice("tabs", say("two_tabs"));
 };
-
-// A lesson that the learner has saved hides the site's own copy, however old it is.
-async function offerNewLesson(context) {
-  dismiss("changed");
-  await context.ready;
-  const response = await fetch(`../files/${context.path}`, { cache: "no-cache" });
-  if (!response.ok) return; // the learner's own notebook
-  const lesson = await response.json();
-  if (lesson.metadata.haru_edition === context.model.getMetadata("haru_edition")) return;
-
-  async function take() {
-    const contents = window.jupyterapp.serviceManager.contents;
-    const stamp = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
-    const path = context.path.replace(/\.ipynb$/, `-mine-${stamp}.ipynb`);
-    await contents.save(path, { type: "notebook", format: "json", content: context.model.toJSON() });
-    context.model.fromJSON(lesson);
-    await context.save();
-    notice("changed", say("kept", { name: path.split("/").pop() }));
-  }
-  notice("changed", say("changed"), { take });
-}
 
 // The file list would fill a phone, and JupyterLite opens it after the notebook. Keep it shut until the next touch.
 let hideFileList = false;
@@ -122,15 +105,11 @@ function onFront(context) {
   // lesson, and each would start a Python of its own.
   history.replaceState(history.state, "", `?${new URLSearchParams({ path: context.path })}`);
   hideFileList = innerWidth < 700;
-  if (context.path.endsWith(".ipynb")) offerNewLesson(context).catch(console.warn);
+  offerNewLesson().catch(console.warn);
   if (seen.has(context)) return;
   seen.add(context);
   channel.postMessage({ opened: context.path });
-
-  // One save at a time. Ctrl+S during an autosave would otherwise be told that the file has changed on disk.
-  const save = context.save.bind(context);
-  let saving = Promise.resolve();
-  context.save = () => (saving = saving.then(save, save));
+  protectEdits(context);
 }
 
 // JupyterLite starts Python after it has drawn the notebook. Started here, Python loads meanwhile on another core,
@@ -143,7 +122,7 @@ const starting = setInterval(async () => {
   const path = addressedPath();
   if (path?.endsWith(".ipynb") && !front())
     services.sessions.startNew(
-      { path, name: path.split("/").pop(), type: "notebook", kernel: { name: "python" } },
+      { path, name: fileName(path), type: "notebook", kernel: { name: "python" } },
       // Only one connection to a kernel gets the widgets' messages, and it must be the notebook's.
       { kernelConnectionOptions: { handleComms: false } },
     );
@@ -154,8 +133,13 @@ channel.postMessage({ askKey: true });
 setInterval(() => {
   keyButton.textContent = say(key ? "key_set" : "key");
   showWait();
+  if (window.jupyterapp && !seen.has(files())) {
+    seen.add(files());
+    protectFiles(files());
+  }
   const context = front();
   if (context && (context !== last || addressedPath() !== context.path)) onFront(context);
+  if (!context) dismiss("changed");
   if (hideFileList) window.jupyterapp.shell.collapseLeft();
   last = context;
 }, 200);

@@ -34,7 +34,8 @@ def build(scratch: Path, site: Path) -> None:
     options = ["--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages", "--output-dir", str(site)]
     call(sys.executable, "-m", "jupyterlite_core", "build", *options, folder=scratch)
     page = site / "lab" / "index.html"
-    code, style = ((HERE / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))
+    code = "".join((HERE / name).read_text(encoding="utf-8") for name in ("notebooks.js", "page.js"))
+    style = (HERE / "page.css").read_text(encoding="utf-8")
     script = f"<style>{style}</style><script>{{const WORDS = {json.dumps(WORDS['page'])};\n{code}}}</script>"
     write(page, page.read_text(encoding="utf-8").replace("</body>", f"{script}</body>"))
     python.build(scratch / "python", site / "python")
