@@ -219,3 +219,14 @@ def test_moving_twice_or_going_back_to_a_checkpoint_loses_nothing(new_tab):
         page.evaluate(rename, [LESSON, "notebooks/02.ipynb"])
     assert "mine" in stored(page)[1].values()
     page.get_by_role("button", name=TAKE).wait_for(state="detached")
+
+
+def test_the_notice_shows_in_a_window_that_has_not_been_clicked(browser, new_tab):
+    page = browser.page.context.new_page()
+    # A window behind another gets no focus events. Playwright gives every page the focus.
+    page.add_init_script("addEventListener('focus', event => event.stopImmediatePropagation(), true)")
+    page.goto(f"{browser.url}/run/lab/index.html?path={LESSON}")
+    page.locator(".jp-Cell").wait_for()
+    page.get_by_role("button", name=TAKE).wait_for(timeout=30_000)
+    assert page.evaluate("window.jupyterapp.shell.currentWidget === null")
+    assert "02_plan_schema.ipynb" in page.url  # so a reload returns to it

@@ -1,7 +1,8 @@
 // What the course adds to JupyterLite's page: the key form, notices, and mends for whichever notebook is in front.
 // The build puts WORDS and notebooks.js before this. Other tabs, and every kernel (course.js), are on the channel.
 const channel = new BroadcastChannel(`haru ${new URL("..", location.href).pathname}`);
-const front = () => window.jupyterapp?.shell.currentWidget?.context;
+// JupyterLab has no current widget until one gets the focus, which none does while another window has it.
+const front = () => (window.jupyterapp?.shell.currentWidget ?? panels().find((panel) => panel.isVisible))?.context;
 const addressedPath = () => new URLSearchParams(location.search).get("path");
 const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
 
