@@ -20,6 +20,7 @@ from .lab.descriptions.comparison import compare as compare
 from .lab.descriptions.evaluation import evaluate as evaluate
 from .lab.descriptions.ready import ready_experiments as ready_experiments
 from .lab.descriptions.saved import saved_experiments as saved_experiments
+from .lab.descriptions.shelf import recorded_wordings as recorded_wordings
 from .lab.descriptions.simulation import simulate_power as simulate_power
 from .lab.evidence.article import article_figures as article_figures
 from .lab.evidence.experiment import evidence_experiment as evidence_experiment

@@ -40,6 +40,19 @@ def _parser() -> argparse.ArgumentParser:
     record.add_argument("folder", type=Path, metavar="DIR")
     record.add_argument("-y", "--yes", action="store_true", help=words("yes"))
 
+    score = commands.add_parser("eval", help=words("eval"), epilog=words("eval_more"))
+    score.add_argument("schema", metavar="FILE.py:NAME", help=words("eval_schema"))
+    score.add_argument("file", metavar="ROWS")
+    score.add_argument(
+        "--min", dest="least", type=float, default=0.0, metavar="SHARE", help=words("eval_min")
+    )
+    score.add_argument("--label", action="append", metavar="[FIELD=]COLUMN")
+    score.add_argument("--column")
+    score.add_argument("--field")
+    score.add_argument("--record", type=Path, metavar="DIR", help=words("eval_record"))
+    score.add_argument("--recordings", type=Path, metavar="DIR", help=words("eval_recordings"))
+    score.add_argument("--report", type=Path, metavar="FILE", help=words("eval_report"))
+
     commands.add_parser("progress", help=words("progress"))
 
     room = commands.add_parser("room", help=words("room"))

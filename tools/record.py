@@ -22,6 +22,7 @@ from helpers.base.paths import DATA
 from helpers.course.lessons import source
 from helpers.engines import LLM
 from helpers.engines.shared.recordings import Recordings
+from helpers.lab.descriptions import shelf
 from helpers.lab.descriptions.ready import SIZE, STUDIED
 from helpers.lab.fence.asking import ARMS
 from helpers.ui.desk import SUGGESTED
@@ -65,6 +66,13 @@ def ready(llm: LLM) -> bool:
     chosen = [experiment for name, experiment in helpers.ready_experiments().items() if name not in STUDIED]
     results: list[Any] = [experiment.run(llm, concurrency=AT_ONCE) for experiment in chosen]
     return all(result.complete for result in results)
+
+
+def wordings(llm: LLM) -> bool:
+    for text in shelf.WORDINGS.values():
+        for question in shelf.INQUIRIES:
+            helpers.make_plan(question, llm, schema=helpers.reword(helpers.Plan, "tasks", text))
+    return True
 
 
 def evidence(llm: LLM) -> bool:
@@ -142,6 +150,7 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
         study,
         study_8b,
         ready,
+        wordings,
         lessons_8b,
         tuning,
         replanning,

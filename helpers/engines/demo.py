@@ -15,8 +15,10 @@ from .shared.engine import Call, EngineInfo, Reply
 
 class DemoEngine:
     def __init__(self) -> None:
-        # The listing is the same model, on the book's wording.
-        self.recordings = [replay_folder(DATA / "recordings" / name) for name in ("lessons_8b", "listing")]
+        # All are one model's: on the lessons' wording, the book's, and lesson 06's shelf.
+        self.recordings = [
+            replay_folder(DATA / "recordings" / name) for name in ("lessons_8b", "listing", "wordings")
+        ]
         model = self.recordings[0].info.model
         self.info = EngineInfo("demo", model, say("engine.by_demo", model=model))
 

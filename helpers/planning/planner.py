@@ -11,6 +11,7 @@ from ..base.checks import clean_inquiry
 from ..base.errors import InputError
 from ..base.messages import say
 from ..engines import LLM, current
+from ..engines.shared.client import require_reader
 from ..engines.shared.structured import NO_TOOLS, as_given, parsed_or_raise, with_clear_errors
 from .schema import Plan
 
@@ -41,6 +42,14 @@ class Request(Generic[Shape]):
         """Its own system instruction and prompt, with these wherever it has none."""
         system = system if isinstance(self.system, Usual) else self.system
         return system, prompt if isinstance(self.prompt, Usual) else self.prompt
+
+    def filled(self, prompt: str, question: str) -> str:
+        return fill(prompt, question)
+
+    @property
+    def reworded(self) -> bool:
+        """Whether it is an experiment in wording, which only a model can answer."""
+        return False
 
 
 Schema = type[BaseModel] | Request
@@ -75,11 +84,11 @@ def make_plan(
     prompt: str = PROMPT,
 ) -> BaseModel:
     """Turn an inquiry into an instance of `schema`. Raises CourseError where `r.parsed` would be None."""
-    if isinstance(schema, Request):  # a Variant, which may bring its own prompts and model
-        system, prompt = schema.texts(system, prompt)
-        schema, llm = schema.schema, schema.llm or llm
-    llm = current(llm)
-    contents = fill(prompt, clean_inquiry(question))
+    # A Variant may bring its own prompts, examples and model.
+    request = schema if isinstance(schema, Request) else Request(schema)
+    system, prompt = request.texts(system, prompt)
+    llm, schema = current(request.llm or llm), request.schema
+    contents = request.filled(prompt, clean_inquiry(question))
     with with_clear_errors(schema, system):
         config = types.GenerateContentConfig(
             system_instruction=system or None,
@@ -88,4 +97,6 @@ def make_plan(
             automatic_function_calling=NO_TOOLS,
         )
         r = llm.client.models.generate_content(model=llm.model, contents=contents, config=as_given(config))
+    if request.reworded:
+        require_reader(r)
     return parsed_or_raise(r, schema)

@@ -240,7 +240,7 @@ def test_two_likely_label_columns_still_load_and_neither_is_guessed(tmp_path):
     [
         ("a.csv", {"label": "topic"}, "'category'"),
         ("a.json", {"label": "topic"}, "'category'"),
-        ("a.csv", {"label": ["category"]}, "label= takes"),
+        ("a.csv", {"label": 2.5}, "label= takes"),
         ("a.csv", {"missing": "skip"}, "missing="),
     ],
 )

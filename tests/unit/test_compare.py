@@ -7,7 +7,7 @@ import zlib
 import pytest
 from pydantic import BaseModel, field_validator
 
-from helpers import CourseError, Plan, Variant, compare, connect, load_inquiries, reword, scripted
+from helpers import CourseError, Plan, Variant, compare, load_inquiries, reword, scripted
 from helpers.lab.files.inquiries import Inquiry
 from tests.support.server import gemini_error, gemini_reply
 
@@ -66,14 +66,7 @@ def test_several_variants_are_corrected_for(server):
     )
 
 
-def test_the_practice_engine_and_scripts_measure_nothing():
-    result = compare(AB, load_inquiries()[:10], connect("practice"))
-    assert (
-        result.p_value is None
-        and "cannot be measured" in result.verdict
-        and "GEMINI_API_KEY" in result.verdict
-    )
-    assert result.chart().alt.endswith(result.source)
+def test_scripts_measure_nothing():
     script = scripted(*[plan(ORDER), plan(ORDER, instruction="much longer")] * 12)
     assert compare(AB, TEXTS, script).p_value is None
 

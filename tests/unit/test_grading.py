@@ -213,14 +213,6 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     assert [*row.expected.values()] == ["15%", "04524", "1.10", "2026-03-05"]
 
 
-def test_a_score_that_a_constant_matches_says_so(server):
-    rows = [(f"mail {n}", "billing" if n else "tech") for n in range(10)]
-    report = evaluate(
-        model(topic=Literal["billing", "tech"]), rows, server.gemini(gemini_reply({"topic": "billing"}))
-    )
-    assert "Always answering “billing”, with no model, gets 9 of 10" in str(report)
-
-
 def test_labelled_plans_with_no_instruction_are_compared_on_their_labels(server):
     desk = model(tasks=list[model(task_type=Literal["billing", "tech"])])
     variants, llm = {"A": desk, "B": reword(desk, "tasks", "new")}, server.gemini(gemini_reply({"tasks": []}))

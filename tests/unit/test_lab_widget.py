@@ -5,6 +5,7 @@ import threading
 from datetime import UTC, datetime
 
 import pytest
+from ipywidgets import HTML
 from pydantic import BaseModel, Field
 
 from helpers import (
@@ -145,10 +146,13 @@ def test_a_refusal_is_shown_and_run_works_afterwards(server, refusal):
     assert run(lab).complete and not lab.failure.value
 
 
-def test_the_practice_engine_gives_no_verdict_and_no_chart():
-    lab = description_lab(inquiries=SIX)
-    assert "cannot measure wording" in lab.cost.value
-    assert run(lab).p_value is None and "<img" not in lab.report.summary.value
+def test_with_no_model_only_a_recorded_wording_gets_a_result():
+    lab = description_lab(measure="correct")
+    lab.editor.descriptions["tasks"].value = "asdf"
+    assert "none has read this wording" in lab.cost.value
+    assert run(lab) is None and "ready_experiments" in lab.failure.value
+    lab.editor.descriptions["tasks"].value = ready_experiments()["only_asked"].edits["descriptions"]["tasks"]
+    assert "replays" in lab.cost.value
 
 
 def test_uploads(server):
@@ -228,7 +232,7 @@ def test_a_saved_notebook_shows_a_static_form(monkeypatch, language, title):
 def test_korean_descriptions_are_glossed_in_english(monkeypatch, language, glosses):
     monkeypatch.setenv("HARU_LANG", language)
     rows = description_lab().editor.box.children[0].children
-    assert sum(len(row.children[1].children) - 1 for row in rows) == glosses
+    assert sum(isinstance(part, HTML) for row in rows for part in row.children[1].children) == glosses
 
 
 PASTED = """
@@ -278,8 +282,63 @@ def test_resume_puts_the_form_back_so_that_run_costs_nothing(server):
 def test_run_sends_nothing_to_an_engine_that_the_card_did_not_name(server):
     connect("practice")
     lab = description_lab(inquiries=SIX)
-    assert "No request needs" in lab.cost.value
+    assert "No model is connected" in lab.cost.value
     server.gemini()
     assert run(lab) is None and not server.requests
     assert "Requests to send: 18" in lab.cost.value and "nothing was sent" in lab.failure.value
     assert run(lab).complete and len(server.requests) == 18
+
+
+MAIL = "text,종류,금액\n" + "".join(f"Mail {n}?,{'fees' if n % 2 else 'cards'},{n}\n" for n in range(8))
+
+
+def pasted(lab, source=PASTED):
+    lab.schema_box.text.value = source
+    lab.schema_box.use.click()
+    return lab
+
+
+def test_an_unedited_schema_is_scored_once_in_the_users_own_words(server):
+    lab = pasted(description_lab(server.gemini(gemini_reply({"amount": 5, "topic": "fees"}))))
+    upload(lab, "mail.csv", MAIL.encode())
+    lab.picker.count.value = 4
+    lab.picker.answers.columns["topic"].value = "종류"
+    assert run(lab).total == len(server.requests) == 4 and lab.picker.count.value == 4
+    assert "Bill on mail.csv" in lab.report.summary.value and "plan" not in lab.result.card().text()
+    assert "Confusions: 1" in lab.report.summary.value
+
+
+def test_one_label_is_reworded_in_the_form():
+    lab = pasted(description_lab())
+    meanings = lab.editor.labels["topic"]
+    meanings.meaning.value = "What it costs"
+    meanings.label.value = "cards"
+    assert meanings.meaning.value == "" and "fees: What it costs" in lab.diff.value + lab.python.value
+    lab.reset.click()
+    assert "What it costs" not in lab.diff.value
+
+
+def test_resume_restores_the_upload_and_the_constraint_and_a_later_edit_is_noticed(server):
+    first = description_lab(server.gemini(), measure="correct")
+    upload(first, "mine.csv", ("text,유형표\n" + "".join(f"{text},주문조회\n" for text in SIX)).encode())
+    first.picker.answers.columns["tasks.task_type"].value, first.picker.count.value = "유형표", 4
+    first.editor.add_bounds.value, first.editor.bounds.value = True, (2, 3)
+    run(first)
+    lab = description_lab()
+    lab.shelf.resume.click()
+    lab.wait(60)
+    assert (lab.editor.add_bounds.value, lab.editor.bounds.value) == (True, (2, 3))
+    assert (lab.picker.source.label, lab.picker.count.value) == ("mine.csv (6)", 4)
+    assert lab.picker.answers.chosen == {"tasks.task_type": "유형표"} and "No request needs" in lab.cost.value
+    assert not lab.report.outdated.value
+    lab.editor.add_bounds.value = False
+    assert lab.report.outdated.value and not changes(lab)
+
+
+def test_a_field_with_its_types_name_works_or_says_what_to_rename():
+    lab = pasted(description_lab(), "class Bill(BaseModel):\n    date: date")
+    lab.editor.descriptions["date"].value = "When"
+    exec(lab.variant.as_python(), names := {"__name__": "pasted"})
+    assert request_diff(names["Bill"], lab.variant).same
+    pasted(lab, "class Bill(BaseModel):\n    date: date = Field(description='When')")
+    assert "Rename the field" in lab.schema_box.problem.value

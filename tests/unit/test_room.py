@@ -13,12 +13,12 @@ from helpers import (
     Plan,
     check,
     compare,
-    connect,
     hand_in,
     load_inquiries,
     quiz,
     recorded,
     reword,
+    scripted,
 )
 from helpers.base.messages import catalogue
 from helpers.base.paths import COURSE, home
@@ -150,7 +150,7 @@ def test_other_models_other_wordings_and_the_practice_engine_are_never_pooled(se
         share(1, llm),
         share(2, server.gemini(model="gemini-x")),
         share(3, llm, other),
-        share(4, connect("practice")),
+        share(4, scripted(*[{"tasks": []}] * 4)),
     ]
     lines = [hand_in(name, mine) for name, mine in zip("abcd", shares, strict=True)]
     assert [pool.names for pool in pooled(lines)] == [["a"], ["b"], ["c"]]

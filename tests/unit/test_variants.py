@@ -12,14 +12,15 @@ from helpers import (
     Plan,
     TaskType,
     Variant,
-    connect,
     make_plan,
     ready_experiments,
     request_diff,
     revise,
     reword,
+    scripted,
 )
 from helpers.lab.variants.wire import request_body
+from tests.support.chat import PLAN
 
 
 class Desk(enum.StrEnum):
@@ -91,7 +92,7 @@ def test_the_previewed_request_is_the_one_that_is_sent(server):
 def test_a_copy_keeps_validators_and_its_plans_still_name_the_task_types():
     route = reword(Route, "steps.note", "x")(note="", steps=[{"desk": "billing", "note": "quiet"}])
     assert route.steps[0].note == "QUIET"
-    plan = make_plan("운동화 언제 와요", connect(), schema=revise(Plan, enum_doc="x"))
+    plan = make_plan("운동화 언제 와요", scripted(PLAN), schema=revise(Plan, enum_doc="x"))
     assert {TaskType.ORDER_LOOKUP: "found"}[plan.tasks[0].task_type] == "found"
 
 

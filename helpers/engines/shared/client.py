@@ -81,9 +81,19 @@ class _Models(Models):
     def generate_content(self, **arguments: Any) -> types.GenerateContentResponse:
         with capture_exchanges() as exchanges:
             response = super().generate_content(**arguments)
+        config = arguments.get("config") or {}
+        schema = config.get("response_schema") if isinstance(config, dict) else config.response_schema
+        if getattr(schema, "__reworded__", False):
+            require_reader(response)
         if isinstance(response.parsed, BaseModel):
             credited(response.parsed, exchanges[-1].reply.source)
         return credited(response, exchanges[-1].reply.source)
+
+
+def require_reader(response: types.GenerateContentResponse) -> None:
+    """The practice engine reads no wording, so its answer to an edited one would pass for the edit's effect."""
+    if response.model_version == "practice":
+        raise SetupError(say("engine.unread"))
 
 
 def credited(value: Shape, source: str) -> Shape:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...base.errors import InputError
+from ...base.errors import InputError, SetupError
 from ...base.messages import say
 from ...engines import LLM
 from ...planning.planner import USUAL_PROMPT, USUAL_SYSTEM
@@ -52,7 +52,14 @@ def compare(
     design = Design.of(chosen, given, llm, how, field, repeats)
     if seat is not None:
         design = design.for_seat(seat=seat)
-    return design.experiment(Comparison, listed=True).run(llm, **options)
+    return run_comparison(design, **options)
+
+
+def run_comparison(design: Design, **options: Any) -> Comparison | OrCost:
+    llms = [*design.llms.values()]
+    if not options.get("dry_run") and any(llm.engine in ("practice", "demo") for llm in llms):
+        raise SetupError(say("engine.unread"))
+    return design.experiment(Comparison, listed=True).run(llms[0], **options)
 
 
 def usual_measure(variant: Variant, inquiries: Inquiries) -> str:

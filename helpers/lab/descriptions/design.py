@@ -7,6 +7,7 @@ a mended validator costs no request.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from statistics import fmean
 from typing import Any
 
 from pydantic import ValidationError
@@ -19,6 +20,7 @@ from ...engines.shared.engine import Json
 from ...engines.shared.scope import capture_exchanges
 from ...planning.planner import PROMPT, SYSTEM, make_plan
 from ..files.inquiries import Inquiries, Inquiry, as_inquiries
+from ..grading.baselines import baseline_marks
 from ..grading.grader import Grader, refusal
 from ..grading.reading import Unreadable
 from ..trials.cautions import Quoting
@@ -26,9 +28,10 @@ from ..trials.experiment import Experiment, Report
 from ..trials.results import Scored
 from ..trials.trial import Arm, Trial, digest
 from ..variants.edits import Variant
+from ..variants.examples import SHOWN, Examples
 from ..variants.outline import outline_of
 from ..variants.wire import RequestDiff, diff_of, request_body
-from .measures import Judged, Measure
+from .measures import MEASURES, Judged, Measure
 from .stored import StoredDesign, StoredInquiry, StoredVariant
 
 
@@ -36,6 +39,7 @@ from .stored import StoredDesign, StoredInquiry, StoredVariant
 class Seat:
     number: int
     seats: int
+    whole: "Design"
     positions: dict[str, int]  # of every inquiry in the whole experiment
     experiment: str  # a digest of its requests, inquiries, labels and measure
 
@@ -50,6 +54,8 @@ class Design:
     field: str | None
     repeats: int
     notes: Sequence[str]
+    source: str = ""  # the user's file
+    upload: Json | None = None
     seat: Seat | None = None
 
     @classmethod
@@ -63,7 +69,8 @@ class Design:
         repeats: int = 1,
     ) -> "Design":
         """No request is spent on an inquiry that would count twice, or that the measure cannot score."""
-        usable, notes = _usable(as_inquiries(inquiries), measure)
+        given = as_inquiries(inquiries)
+        usable, notes = _usable(given, measure)
         for name, variant in variants.items():
             outline = outline_of(variant.schema)
             if not measure.fits(outline):
@@ -72,6 +79,7 @@ class Design:
                 notes.append(say("lab.shops_prompt", name=name))
         graders = {name: _grader(variant, usable, field, measure) for name, variant in variants.items()}
         llm = current(llm)
+        variants = {name: _with_read_examples(variant, field) for name, variant in variants.items()}
         return cls(
             variants={name: replace(variant, llm=variant.llm or llm) for name, variant in variants.items()},
             bodies={name: request_body(variant, llm) for name, variant in variants.items()},
@@ -80,6 +88,7 @@ class Design:
             measure=measure,
             field=field,
             repeats=repeats,
+            source="" if given.shipped else given.source.partition(" · ")[0],
             notes=[*notes, *_grading_notes(variants, graders)],
         )
 
@@ -98,6 +107,20 @@ class Design:
             b: diff_of(self.variants[a], self.bodies[a], self.variants[b], self.bodies[b], (a, b))
             for b in others
         }
+
+    @cached_property
+    def baselines(self) -> dict[str, dict[str, bool]]:
+        """Whether each gets each inquiry right. The nearest row is sought among the examples, if a variant has any."""
+        if self.seat:
+            return self.seat.whole.baselines
+        if self.measure is not MEASURES["correct"]:
+            return {}
+        name = max(reversed([*self.variants]), key=lambda name: bool(self.variants[name].examples))
+        variant, grader = self.variants[name], self.graders[name]
+        if variant.examples:
+            field = grader.label.slot.path if grader.label else None
+            grader = Grader(variant.schema, [*variant.examples.rows, *self.inquiries], field)
+        return baseline_marks(grader, self.inquiries, variant.examples)
 
     def with_variant(self, variant: Variant, inquiries: Sequence[Inquiry]) -> "Design":
         """A rewording of the first variant, alone, on some of the inquiries."""
@@ -120,7 +143,11 @@ class Design:
             inquiries=self.inquiries[number - 1 :: seats],
             notes=[say("room.one_share", number=number, seats=seats), *self.notes],
             seat=Seat(
-                number, seats, {inquiry.text: at for at, inquiry in enumerate(self.inquiries)}, whole[:8]
+                number,
+                seats,
+                self,
+                {inquiry.text: at for at, inquiry in enumerate(self.inquiries)},
+                whole[:8],
             ),
         )
 
@@ -134,6 +161,7 @@ class Design:
             own_measure=self.measure.own,
             repeats=self.repeats,
             field=self.field,
+            upload=self.upload,
         ).model_dump(by_alias=True, warnings=False)
 
     def experiment(
@@ -141,13 +169,9 @@ class Design:
     ) -> Experiment:
         """If it is `listed`, saved_experiments() has it afterwards."""
         warnings = [f"{name}: {warning}" for name, diff in self.diffs.items() for warning in diff.warnings]
-        leaving = (line for llm in self.llms.values() for line in Inquiries(self.inquiries).notice(llm))
         return Experiment(
             self.inquiries,
-            {
-                name: Arm(run=partial(_reply, variant), spec=self.bodies[name], whole=True, llm=variant.llm)
-                for name, variant in self.variants.items()
-            },
+            {name: self._arm(name) for name in self.variants},
             self._score,
             measure=self.measure.name,
             repeats=self.repeats,
@@ -155,10 +179,28 @@ class Design:
             controls=[name for name, diff in self.diffs.items() if diff.same],
             measures_form=self.measure.name == "valid",
             notes=[*self.notes, *warnings],
-            cost_notes=[*dict.fromkeys(leaving)],
+            cost_notes=self._cost_notes(),
             design=self.stored if listed else None,
             report=partial(report, self) if report else Report,
         )
+
+    def _arm(self, name: str) -> Arm:
+        variant = self.variants[name]
+        shown = (lambda inquiry: variant.examples.shown_for(inquiry.text)) if variant.examples else None
+        return Arm(
+            run=partial(_reply, variant), spec=self.bodies[name], spec_of=shown, whole=True, llm=variant.llm
+        )
+
+    def _cost_notes(self) -> list[str]:
+        notes = []
+        for name, variant in self.variants.items():
+            rows = variant.examples.rows if variant.examples else []
+            if rows:
+                characters = round(fmean(len(variant.examples.shown_for(one.text)) for one in self.inquiries))
+                words: Json = {"name": name, "shown": min(SHOWN, len(rows)), "count": len(rows)}
+                notes.append(say("lab.examples_cost", characters=characters, **words))
+            notes += Inquiries([*self.inquiries, *rows]).notice(self.llms[name])
+        return [*dict.fromkeys(notes)]
 
     def _score(self, trial: Trial) -> Json:
         result, plan, crash = trial.result, None, ""
@@ -220,6 +262,15 @@ def _grader(variant: Variant, inquiries: Sequence[Inquiry], field: str | None, m
     except InputError:
         pass
     return Grader(variant.schema, [], field)
+
+
+def _with_read_examples(variant: Variant, field: str | None) -> Variant:
+    """Examples are read as strictly as the rows that are scored, and show each answer as the schema spells it."""
+    if not variant.examples:
+        return variant
+    grader = Grader(variant.schema, variant.examples.rows, field)
+    _grading_notes({"": variant}, {"": grader})
+    return replace(variant, examples=Examples([*map(grader.as_example, variant.examples.rows)]))
 
 
 def _grading_notes(variants: Mapping[str, Variant], graders: Mapping[str, Grader]) -> list[str]:

@@ -5,6 +5,7 @@ The arms of the study in docs/study.md come first. They were fixed before it was
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ...base.cards import Card, Displayable, Table, Text
@@ -19,7 +20,7 @@ from ..files.loading import load_inquiries
 from ..trials.cost import OrCost
 from ..variants.edits import Variant, revise, reword
 from ..variants.tuned import TUNED_PLANNER
-from ..variants.wire import request_diff
+from ..variants.wire import request_body, request_diff
 from .comparison import compare
 from .reports import Comparison
 
@@ -116,6 +117,10 @@ class Ready(Displayable):
     @property
     def variants(self) -> dict[str, Variant]:
         return {"A": Variant(Plan), "B": Variant(revise(Plan, **self.edits))}
+
+    @cached_property
+    def requests(self) -> list[Any]:
+        return [request_body(variant) for variant in self.variants.values()]
 
     @property
     def inquiries(self) -> Inquiries:

@@ -1,5 +1,6 @@
 """What `evaluate` and `compare` return: their scores, joined to the views."""
 
+import difflib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,12 +26,29 @@ Limit = Annotated[Whole, Field(ge=0)]
 class SchemaReport(Graded):
     """Where a method takes a variant, it is the last one by default."""
 
-    def failures(self, variant: str | None = None, *, limit: int | None = None) -> Rows:
-        """The replies that were wrong, with what was needed beside what came."""
+    @checked
+    def failures(
+        self, variant: str | None = None, *, label: str | None = None, limit: Limit | None = None
+    ) -> Rows:
+        """The wrong replies, across labels: one of each confusion first. With `label`, those that missed or added it."""
         wrong = self.failed(variant)
+        if label is not None:
+            known = {row["label"] for row in self.label_scores(variant)[0]} | self._choices
+            if label not in known:
+                names = ", ".join(difflib.get_close_matches(label, known, 5, 0))
+                raise InputError(say("result.unknown_label", label=label, names=names))
+            wrong = [row for row in wrong if label in row["missed"] + row["extra"]]
         title = views.worded(self, "failures", shown=len(wrong[:limit]), total=len(wrong))
         title = f"{self.known_arm(variant)}: {title}" if self.diffs else title
         return Rows(wrong[:limit], self.source, partial(views.failures_card, title), total=len(wrong))
+
+    def confusions(self, variant: str | None = None) -> Rows:
+        """Rows of `expected`, `got` and `count`, the commonest first. None stands for no label."""
+        rows = [
+            {"expected": a, "got": b, "count": count}
+            for (a, b), count in self.confused(variant).most_common()
+        ]
+        return Rows(rows, self.source, views.confusions_card)
 
     def by_label(self, variant: str | None = None) -> Rows:
         """Each label's precision, recall and F1. `.precision`, `.recall` and `.micro_f1` pool them."""
@@ -60,15 +78,14 @@ class SchemaReport(Graded):
         return [replace(card, title=name + card.title) for card in (rows.card() for rows in found if rows)]
 
     @property
+    def _choices(self) -> set[str]:
+        fields = (grader.label for grader in self.design.graders.values() if grader.label)
+        return {choice for field in fields for choice in field.slot.choices}
+
+    @property
     def _labels_are_the_schemas(self) -> bool:
         """Otherwise a label is text from the user's file, or from a reply."""
-        known = {
-            choice
-            for grader in self.design.graders.values()
-            if grader.label
-            for choice in grader.label.slot.choices
-        }
-        return all(row["label"] in known for name in self.arms for row in self.label_scores(name)[0])
+        return {row["label"] for name in self.arms for row in self.label_scores(name)[0]} <= self._choices
 
     def details(self, texts: bool) -> Sequence[Block]:
         blocks = [*views.setup_cards(self), self.summary()]
@@ -106,14 +123,16 @@ class Evaluation(SchemaReport):
         return say("result.accuracy", passed=self.passed, total=self.total, share=self.accuracy or 0)
 
     def blocks(self, texts: bool) -> Sequence[Block]:
-        return views.evaluation_blocks(self, self.by_kind if texts else {})
+        if not texts:
+            return views.evaluation_blocks(self, {})
+        return [*views.evaluation_blocks(self, self.by_kind), *views.file_line(self)]
 
     def chart(self) -> Chart | Card:
         """For each label, how often it was missed and how often it was extra; or each field's accuracy."""
         return views.mistakes_chart(self) if self.scored else self.card()
 
     def _pictures(self, texts: bool) -> list[Block]:
-        return [self.chart()] if texts or self.extracts or self._labels_are_the_schemas else []
+        return [self.chart()] if texts or self._labels_are_the_schemas else []
 
 
 class Comparison(SchemaReport):
@@ -196,6 +215,8 @@ class Comparison(SchemaReport):
         return [
             Text(self.verdict),
             views.comparison_table(self),
+            *views.baselines_line(self),
+            *(views.file_line(self) if texts else ()),
             Folded(say("result.sent", a=self.baseline), sent),
         ]
 

@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import product
 from statistics import fmean
 from typing import Any
 
@@ -11,8 +13,11 @@ from ..trials.cautions import Quoting
 from ..trials.experiment import Report
 from ..trials.results import Row, Scored
 from ..trials.stats import Rate
+from ..trials.verdict import against_no_model
 from .design import Design
 from .measures import Judged
+
+Confusion = tuple[str | None, str | None]  # what was expected, and what came
 
 
 class Graded(Report):
@@ -20,6 +25,7 @@ class Graded(Report):
         super().__init__(scored)
         self.design, self.variants, self.diffs = design, design.variants, design.diffs
         self.baseline = self.arms[0]
+        self.wording = "verdict" if design.plans else "replies"
         self.extracts = any(grader.fields for grader in design.graders.values())
         about = {name: self._about(name) for name in self.arms}
         for row in self.rows:
@@ -47,28 +53,22 @@ class Graded(Report):
             "empty" if row["status"] == "ok" else "invalid" for row in answered if row["value"] is None
         )
         notes += [say(f"result.left_{why}", count=count, total=len(answered)) for why, count in lost.items()]
-        return notes + self._against_a_constant()
+        return notes
 
-    def _against_a_constant(self) -> list[str]:
-        """For the last variant, if the best answer that ignores the inquiry does as well."""
-        rows = [row for row in self.answered(self.arms[-1]) if row.detail.grade.needed is not None]
-        if not (self.real and self.scored and self.measure == "correct" and rows):
-            return []
-        answers = Counter((row.trial.case.required, row.trial.case.optional or frozenset()) for row in rows)
-        right = {
-            guess: sum(n for (needed, free), n in answers.items() if needed <= guess <= needed | free)
-            for guess in sorted({needed for needed, _ in answers}, key=sorted)
+    @cached_property
+    def baselines(self) -> dict[str, float]:
+        """The share right with no model, on the inquiries that were answered. Empty unless the measure is `correct`."""
+        texts = {row.trial.unit for row in self.answered()}
+        return {
+            name: fmean(marks[text] for text in texts)
+            for name, marks in self.design.baselines.items()
+            if texts
         }
-        best = max(right, key=right.__getitem__)
-        if len(right) == 1 or right[best] < sum(row["value"] for row in rows):
-            return []
-        words: dict[str, Any] = {
-            "answer": ", ".join(sorted(best)) or "[]",
-            "passed": right[best],
-            "total": len(rows),
-        }
-        name = self.arms[-1] if self.diffs else say("result.this_schema")
-        return [Quoting(say("result.constant", name=name, **words))]
+
+    @property
+    def headline(self) -> str:
+        means = {arm: mean for arm in self.arms if (mean := self.mean(arm)) is not None}
+        return against_no_model(means, self.baselines) if self.real and not self.design.seat else ""
 
     def replies(self, variant: str | None) -> list[Judged]:
         return [row.detail for row in self.answered(self.known_arm(variant))]
@@ -93,7 +93,29 @@ class Graded(Report):
         return fmean(sizes) if sizes else None
 
     def failed(self, variant: str | None) -> list[dict[str, Any]]:
-        return [_failure(row) for row in self.answered(self.known_arm(variant)) if self.passes(row) is False]
+        """One of each confusion, the commonest first; then a second of each, and so on."""
+        wrong = [row for row in self.answered(self.known_arm(variant)) if self.passes(row) is False]
+        counts, seen = self.confused(variant), Counter[Confusion | None]()
+
+        def turn(row: Row) -> tuple[int, int]:
+            own = max(self._confusions(row), key=counts.__getitem__, default=None)
+            seen[own] += 1
+            return seen[own], -counts[own] if own else 0
+
+        return [_failure(row, self.design.plans) for row in sorted(wrong, key=turn)]
+
+    def confused(self, variant: str | None) -> Counter[Confusion]:
+        rows = self.answered(self.known_arm(variant)) if self.scored else []
+        return Counter(pair for row in rows for pair in self._confusions(row))
+
+    def _confusions(self, row: Row) -> list[Confusion]:
+        """Each label that was missed, with each that came in its place. None stands for no label."""
+        grade, fields = row.detail.grade, self.design.graders[row["arm"]].fields
+        pairs = (
+            [*product(grade.missed or [None], grade.extra or [None])] if grade.missed or grade.extra else []
+        )
+        wrong = ((name, pair) for name, pair in grade.wrong.items() if fields[name].choices)
+        return pairs + [(f"{name}: {pair['expected']}", f"{name}: {pair['got']}") for name, pair in wrong]
 
     def label_scores(self, variant: str | None) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         """Each label's, the most mistakes first; and the same over all labels."""
@@ -133,7 +155,7 @@ def _scores(found: int, missed: int, extra: int) -> dict[str, Any]:
     return {"support": found + missed, "missed": missed, "extra": extra} | shares
 
 
-def _failure(row: Row) -> dict[str, Any]:
+def _failure(row: Row, plans: bool) -> dict[str, Any]:
     grade, cause = row.detail.grade, row.trial.result.cause or "invalid"
     return {
         "inquiry": row.trial.unit,
@@ -143,6 +165,8 @@ def _failure(row: Row) -> dict[str, Any]:
         "missed": grade.missed,
         "extra": grade.extra,
         "fields": grade.wrong,
-        "error": say("result.not_a_plan", cause=cause) if row["status"] == "invalid" else "",
+        "error": say("result.not_a_plan" if plans else "result.not_a_plan_any", cause=cause)
+        if row["status"] == "invalid"
+        else "",
         "reply": row["reply"],
     }

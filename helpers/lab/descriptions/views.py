@@ -74,7 +74,9 @@ def summary(found: Graded) -> Card:
         rate, size = found.rate(name) if found.scored else Rate(0, 0), found.size(name)
         correct = rate if found.real or not rate.total else f"{rate.passed}/{rate.total}"
         rows.append([name, correct, "–" if size is None else f"{size:.2f}", f"{found.tokens(name):,.0f}"])
-    return Card("", [Table(worded(found, "summary_headers").split("|"), rows)], found.source)
+    return Card(
+        "", [Table(worded(found, "summary_headers").split("|"), rows), *baselines_line(found)], found.source
+    )
 
 
 def evaluation_blocks(found: Graded, by_kind: Mapping[str, Rate]) -> list[Block]:
@@ -82,7 +84,8 @@ def evaluation_blocks(found: Graded, by_kind: Mapping[str, Rate]) -> list[Block]
     line = worded(
         found, "accuracy_interval", low=low, high=high, tasks=found.size() or 0, tokens=found.tokens()
     )
-    blocks: list[Block] = [Text(line if found.real else say("result.unreal"))]
+    blocks: list[Block] = [Text(found.headline, "strong")] if found.headline else []
+    blocks += [Text(line if found.real else say("result.unreal")), *baselines_line(found)]
     labels, whole = found.label_scores(None)
     if found.extracts:
         blocks.append(shares_table(found.field_scores(None)))
@@ -93,7 +96,35 @@ def evaluation_blocks(found: Graded, by_kind: Mapping[str, Rate]) -> list[Block]
     return blocks
 
 
+def baselines_line(found: Graded) -> list[Block]:
+    shares: dict[str, Any] = found.baselines
+    return [Text(say("result.baselines", **shares))] if shares else []
+
+
+def file_line(found: Graded) -> list[Block]:
+    schema, file = found.variants[found.baseline].schema.__name__, found.design.source
+    return [Text(say("result.of_file", schema=schema, file=file), "muted")] if file else []
+
+
+def _side(label: str | None) -> str:
+    return "–" if label is None else with_gloss(label)
+
+
+def confusions_card(confusions: Rows) -> Card:
+    rows = [[_side(row["expected"]), _side(row["got"]), row["count"]] for row in confusions[:_MOST_BARS]]
+    title = say("result.confusions", shown=len(rows), total=len(confusions))
+    return Card(
+        title, [Table(say("result.confusion_headers").split("|"), rows)] if rows else [], confusions.source
+    )
+
+
 def mistakes_chart(found: Graded) -> Chart:
+    """Past fifteen labels, a bar for each would be unreadable, so the commonest confusions are drawn."""
+    if len(found.label_scores(None)[0]) > _MOST_BARS and (
+        pairs := found.confused(None).most_common(_MOST_BARS)
+    ):
+        counts = {f"{_side(a)[:48]}\n→ {_side(b)[:46]}": count for (a, b), count in pairs}
+        return charts.bars({say("result.chart_confusions"): counts}, found.source)
     if found.extracts:
         rates = {row["field"]: Rate(row["right"], row["total"]) for row in found.field_scores(None)}
         return charts.bars({say("result.chart_fields"): rates}, found.source)
@@ -164,7 +195,7 @@ def changed_card(found: Graded, name: str, limit: int) -> Card:
 
 def _reply_cell(found: Graded, row: Row) -> str:
     if (plan := row.detail.plan) is None:
-        return say("result.not_a_plan", cause=row.trial.result.cause or "invalid")
+        return worded(found, "not_a_plan", cause=row.trial.result.cause or "invalid")
     tasks = tasks_of(plan) if found.design.plans else []
     lines = [f"{number}. {_fields(task)}" for number, task in enumerate(tasks[:_MOST_TASKS], 1)]
     if len(tasks) > _MOST_TASKS:

@@ -183,7 +183,9 @@ def text_column(grid: Grid, column: Choice) -> int:
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_", re.IGNORECASE)  # how .xlsx spells a control character
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff]")
-_FLAGS = dict.fromkeys(["true", "1", "yes", "y"], True) | dict.fromkeys(["false", "0", "no", "n"], False)
+FLAGS = dict.fromkeys(["true", "1", "1.0", "yes", "y"], True) | dict.fromkeys(
+    ["false", "0", "0.0", "no", "n"], False
+)
 SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
 
@@ -200,6 +202,6 @@ def parts(cell: Any) -> list[str]:
 
 def flags(cell: Any, row: int) -> tuple[bool, ...]:
     try:
-        return tuple(_FLAGS[part.lower()] for part in parts(cell))
+        return tuple(FLAGS[part.lower()] for part in parts(cell))
     except KeyError:
         raise InputError(say("files.bad_flag", row=row, value=cell_text(cell)[:40])) from None

@@ -32,6 +32,7 @@ from .columns import (
     key,
     listed,
 )
+from .labelling_tools import fasttext_records, flat_task, is_fasttext, refuse_yaml
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\r?\n|[\r\n])|[^\r\n]+")  # str.splitlines would also split at U+2028
 _DELIMITERS = "\t,;|"
@@ -53,8 +54,12 @@ def read_text(data: bytes, suffix: str, column: Choice, wanted: Sequence[str], e
         raise InputError(say("files.unknown_encoding"))
     if fence := re.match(r"\s*```\w*", text):  # pasted from a chat
         text = text[fence.end() :].rstrip().removesuffix("```")
+    refuse_yaml(text, suffix)
+    if is_fasttext(text):
+        return _keyed_grid(fasttext_records(_lines(text)), encoding, wanted)
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', text):
-        return _json_grid(text, encoding, [*LABELS, *wanted])
+        records = ((number, flat_task(record, number)) for number, record in _json_records(text))
+        return _keyed_grid(records, encoding, [*LABELS, *wanted])
     if re.match(r"(?i)\s*(<(!doctype|\?xml|html|table|meta)|%PDF|\{\\rtf)", text):  # many an ".xls" is HTML
         raise InputError(say("files.other_format"))
     tabular = suffix in (".csv", ".tsv")
@@ -122,9 +127,8 @@ def _records(text: str, delimiter: str) -> Iterator[Row]:
         yield number, [c[1:] if c[:1] == "'" and FORMULA.match(c, 1) else c for c in cells]
 
 
-def _json_grid(text: str, encoding: str, wanted: Sequence[str]) -> Grid:
+def _keyed_grid(records: Iterator[tuple[int, Any]], encoding: str, wanted: Sequence[str]) -> Grid:
     """The keys of the first records are the columns, with `wanted`, which may first come up later."""
-    records = _json_records(text)
     head = list(islice(records, HEAD))
     if len(head) == 1 and isinstance(outer := head[0][1], dict) and not find_header([(1, [*outer])], None):
         inner = [v for v in outer.values() if isinstance(v, list) and v and isinstance(v[0], dict)]

@@ -11,13 +11,14 @@ from typing import Any, SupportsIndex, overload
 from pydantic_core import to_jsonable_python
 
 from ...base.cards import Block, Card, Displayable, Table, Text
-from ...base.checks import MAX_CHARACTERS, clean_inquiry, value_of
+from ...base.checks import MAX_CHARACTERS, Count, checked, clean_inquiry, value_of
 from ...base.errors import InputError
 from ...base.messages import say
 from ...base.paths import DATA
 from ...engines import LLM
 from ...planning.views import with_gloss
 from .columns import Choice, cell_text, flags, key, parts
+from .dealing import in_test, spread
 
 SHIPPED = DATA / "inquiries.csv"
 _TEST = (
@@ -122,10 +123,31 @@ class Inquiries(Displayable, list[Inquiry]):
         return all(inquiry.text in _shipped_texts() for inquiry in self)
 
     def half(self, name: str) -> "Inquiries":
-        """The "development" half, to read and tune on, or the "test" half, to confirm on once."""
-        if not (found := [inquiry for inquiry in self if inquiry.split == name]):
+        """The "development" half, to read and tune on, or the "test" half, to confirm on once.
+
+        A split column decides, and otherwise each row's text does. Near-copies stay together.
+        """
+        marks = [row.set_aside if row.split else None for row in self]
+        if not any(marks):  # a column that sets nothing aside is about something else
+            marks = [None] * len(self)
+        sides = in_test([row.text for row in self], marks) if None in marks else marks
+        if name in ("development", "test"):
+            found = [row for row, side in zip(self, sides, strict=True) if side is (name == "test")]
+        else:
+            found = [row for row in self if row.split == name]
+        if not found:
             raise InputError(say("files.no_half", name=repr(name)[:40]))
-        return Inquiries(found, self.source, notes=self.notes)
+        neither = [say("files.in_neither", count=sides.count(None))] if None in sides else []
+        return Inquiries(found, self.source, notes=[*self.notes, *neither])
+
+    @checked
+    def sample(self, count: Count) -> "Inquiries":
+        """This many rows, with every label among them if there is room. A larger sample holds a smaller one."""
+        order = spread([row.text for row in self], [row.required or frozenset() for row in self])
+        return Inquiries((self[at] for at in order[:count]), self.source, notes=self.notes)
+
+    def _labels(self) -> set[str]:
+        return {label for row in self for label in row.required or ()}
 
     def notice(self, llm: LLM) -> list[str]:
         """What to say before text that is not the course's own leaves this computer."""
@@ -141,11 +163,16 @@ class Inquiries(Displayable, list[Inquiry]):
     def __getitem__(self, index: slice, /) -> "Inquiries": ...
     def __getitem__(self, index: SupportsIndex | slice, /) -> "Inquiry | Inquiries":
         if isinstance(index, slice):
-            return Inquiries(super().__getitem__(index), self.source, notes=self.notes)
+            part = Inquiries(super().__getitem__(index), self.source, notes=self.notes)
+            # A file is often sorted by label.
+            count, total = len(part._labels()), len(self._labels())
+            if 2 * count < min(total, len(part) // 2):
+                part.notes.append(say("files.few_labels", count=count, total=total, rows=len(part)))
+            return part
         return super().__getitem__(index)
 
     def card(self) -> Card:
-        shown = self[: 2 * _SHOWN if len(self) <= 2 * _SHOWN else _SHOWN]
+        shown = [*self][: 2 * _SHOWN if len(self) <= 2 * _SHOWN else _SHOWN]
         names = say("files.headers").split("|")
         columns: dict[str, list[Any]] = {
             "#": [*range(1, len(shown) + 1)],

@@ -1,5 +1,6 @@
 """`load_inquiries`: one or several files as a set of inquiries, with the labels that they hold."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +16,7 @@ from ...base.errors import InputError
 from ...base.messages import say
 from ...base.paths import DATA
 from .columns import (
+    FLAGS,
     LABEL_NAME,
     LABELS,
     MAX_BYTES,
@@ -31,9 +33,11 @@ from .columns import (
 )
 from .formats import read_text, read_workbook
 from .inquiries import SHIPPED, Dropped, Inquiries, Inquiry, Origin, labelled
+from .labelling_tools import label_cell
 
 File = str | PathLike[str]
-Label = Choice | Mapping[str, str | int]
+Label = Choice | list[str] | Mapping[str, str | int]
+_TOTAL = re.compile(r"(?i)((grand|sub) ?)?(total|sum)s?[\d\W]*|(총|총?\s?합\s?계|총\s?계|소\s?계)[\d\W건개]*")
 _loaded: set[Path] = set()  # so that no export replaces one
 
 
@@ -49,7 +53,8 @@ def load_inquiries(
     """The course's labelled inquiries, or those in your own CSV, TSV, XLSX, JSON or text files.
 
     `path` may be a list of files, or a pattern such as "fold*.json". `column`, `sheet` and `label` take a name,
-    or a position counted from 1. For extraction, `label` maps each field to its column: {"amount": "금액"}.
+    or a position counted from 1. A list of columns gives each label its own, with 1 or 0 in it.
+    For extraction, `label` maps each field to its column: {"amount": "금액"}.
     `missing="none"` reads an empty cell as "no labels" or "no value", and `missing="unlabelled"` leaves it unscored.
     By default it means "no value" only in a row with other answers, for a field that can be empty.
     `encoding`, such as "cp949", is used in place of a
@@ -119,6 +124,8 @@ def read_inquiries(
     for name, data in files:
         try:
             wanted = [str(n) for n in reader.wanted.values()]
+            if isinstance(column, str) and "." in column:  # in JSON, a path
+                wanted.append(column)
             reader.read(_grid(data, name, column, sheet, wanted, encoding), name)
         except InputError as error:
             error.args = (f"{name}: {error}",)
@@ -143,9 +150,12 @@ def _grid(
 class _Reader:
     def __init__(self, column: Choice, label: Label, missing: str | None) -> None:
         # Each field and its column. The labels of a classification are under "".
-        self.wanted = dict(label) if isinstance(label, Mapping) else {} if label is None else {"": label}
+        self.wanted: dict[Any, Any] = {} if label is None else {"": label}
+        self.ticks = isinstance(label, list | tuple)  # each label has a column of its own
+        if isinstance(label, Mapping | list | tuple):
+            self.wanted = dict(label) if isinstance(label, Mapping) else {str(name): name for name in label}
         usable = all(isinstance(k, str) and isinstance(v, str | int) for k, v in self.wanted.items())
-        if missing not in (None, "unlabelled", "none") or not usable or label == {}:
+        if missing not in (None, "unlabelled", "none") or not usable or label in ({}, [], ()):
             raise InputError(say("files.bad_label"))
         self.column, self.missing, self.none = column, missing, missing == "none"
         self.found: dict[str, Inquiry] = {}
@@ -162,6 +172,8 @@ class _Reader:
         names = (grid.header or (0, []))[1]
         title = cell_text(names[at]) if at < len(names) else ""
         rows = [*self._rows(grid, at, title, where)]
+        if rows and _TOTAL.fullmatch(rows[-1][1]):
+            self.dropped.add("total", [rows.pop()[0]], where)
         if not rows:
             table = [self.dropped.table().text()] if self.dropped.counts else []
             raise InputError("\n".join([say("files.nothing"), *table]))
@@ -177,12 +189,19 @@ class _Reader:
             values = {field: cells[n] if n < len(cells) else None for field, n in answers.items()}
             known = {k: v for k, v in values.items() if cell_text(v) or (grid.keyed and v == "")}
             self.unseen = {k: name for k, name in self.unseen.items() if grid.keyed and k not in known}
-            if "" in known or (blank_is_none and not self.wanted.keys() - {""} and (answers or grid.keyed)):
-                given["required"] = known.get("")
+            if self.ticks:
+                if known or self.none:
+                    given["required"] = [
+                        headers[k] for k, cell in known.items() if _ticked(cell, number, headers[k])
+                    ]
+            elif "" in known or (blank_is_none and not self.wanted.keys() - {""} and (answers or grid.keyed)):
+                given["required"] = label_cell(known.get(""), number)
             elif expected := dict.fromkeys(values if self.none else ()) | known:
                 given["expected"] = to_jsonable_python(expected, fallback=str, inf_nan_mode="null")
             blank = (
-                tuple(field for field in values if field not in known) if known and not self.missing else ()
+                tuple(field for field in values if field not in known)
+                if "expected" in given and not self.missing
+                else ()
             )
             origin = Origin(number, name, headers, typed=grid.keyed, blank=blank)
             self._keep(labelled(text, given, origin), number, where)
@@ -271,6 +290,13 @@ class _Reader:
         )
         found.columns = self.columns
         return found
+
+
+def _ticked(cell: Any, row: int, name: str) -> bool:
+    text = cell_text(cell).lower()
+    if text not in FLAGS:
+        raise InputError(say("files.bad_tick", row=row, value=text[:40], name=name))
+    return FLAGS[text]
 
 
 def _usable(cell: Any) -> tuple[str, str]:

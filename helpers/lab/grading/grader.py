@@ -13,7 +13,7 @@ from ...base.messages import say
 from ..files.inquiries import Inquiry
 from ..variants.outline import Slot, Steps, outline_of, value_at
 from .labels import Labels, label_field
-from .matching import Fields, is_empty, same
+from .matching import Fields, bare, is_empty, same
 from .reading import Reader, Unreadable
 
 
@@ -96,6 +96,33 @@ class Grader:
             changes["order"] = inquiry.order and tuple(map(self.label.name, labels.order))
         return replace(inquiry, **changes)
 
+    def as_example(self, inquiry: Inquiry) -> Inquiry:
+        """With each value as a reply should have it, too: 35000 for 3만 5천원."""
+        values = to_jsonable_python(as_reply(self._values[inquiry.text]), fallback=str)
+        return replace(self.as_read(inquiry), expected=values or None)
+
+    def right_reply(self, inquiry: Inquiry) -> dict[str, Any]:
+        """A reply, as a dict, that gives this inquiry's answer and nothing more."""
+        reply: dict[str, Any] = {}
+        if self.label and (labels := self._labels.get(inquiry.text)):
+            reply = self._with_labels(labels.required)
+        for name, value in self._values[inquiry.text].items():
+            _put(reply, self.fields[name].steps, as_reply(value))
+        for within, (_, items) in self._items[inquiry.text].items():
+            _put(reply, within, as_reply(items))
+        return reply
+
+    def labelled_as(self, names: Sequence[str]) -> dict[str, Any]:
+        return self._with_labels(
+            self.label.read(Inquiry("", frozenset(names))).required if self.label else []
+        )
+
+    def _with_labels(self, labels: list[Any]) -> dict[str, Any]:
+        reply: dict[str, Any] = {}
+        if self.label:
+            _put(reply, self.label.slot.steps, as_reply(labels))
+        return reply
+
     def grade(self, reply: Any, inquiry: Inquiry) -> Grade:
         """`reply` is None if it was invalid, and then nothing in it is right."""
         grade = Grade(fields=self._fields(reply, inquiry.text))
@@ -126,6 +153,24 @@ class Grader:
                 right |= dict.fromkeys(names, False)
         shown = to_jsonable_python(got, fallback=str, by_alias=False)
         return {name: (self._cells[text][name], shown[name], right[name]) for name in right}
+
+
+def as_reply(expected: Any) -> Any:
+    if isinstance(expected, Fields):
+        reply: dict[str, Any] = {}
+        for steps, value in expected.items():
+            _put(reply, steps, as_reply(value))
+        return reply
+    if isinstance(expected, dict):
+        return {key: as_reply(value) for key, value in expected.items()}
+    return [*map(as_reply, expected)] if isinstance(expected, list) else bare(expected)
+
+
+def _put(reply: Any, steps: Steps, value: Any) -> None:
+    for step in steps[:-1]:
+        if not isinstance(reply := reply.setdefault(step, {}), dict):  # a whole object was given already
+            return
+    reply[steps[-1]] = value
 
 
 def _blank(inquiry: Inquiry) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ def bars(panels: Mapping[str, Mapping[str, Rate | int]], source: str, alt: str =
             for row, bar in enumerate(panel.values()):
                 _draw_bar(axis, row, bar)
             axis.set_title(title, loc="left", fontsize=11)
-            axis.set_yticks(range(len(panel)), [name[:48] for name in panel])
+            axis.set_yticks(range(len(panel)), [name[:100] for name in panel])
             if counts:
                 axis.set_xlim(0, 1.15 * max(1, *counts))
                 axis.locator_params(axis="x", integer=True)

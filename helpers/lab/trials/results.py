@@ -34,7 +34,7 @@ class Rows(Displayable, list[Any]):
         self, rows: Iterable[Any], source: str, draw: Callable[["Rows"], Card] | None = None, **figures: Any
     ) -> None:
         super().__init__(rows)
-        self.source, self._draw, self.figures = source, draw, figures
+        self.source, self._draw = source, draw
         vars(self).update(figures)
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
@@ -140,6 +140,11 @@ class Results:
         return Verdict(self.scores, self.contrasts, self.measure, self.scale, self.wording)
 
     @property
+    def headline(self) -> str:
+        """What a study has to say before anything else of its score."""
+        return ""
+
+    @property
     def verdict(self) -> str:
         if not self.scored:
             return self.fault
@@ -149,6 +154,7 @@ class Results:
         if len(self.arms) == 1:
             figures: dict[str, Any] = {"value": self.scale.value(self.mean()), "count": len(self.values())}
             words = say("verdict.alone", measure=self.measure, **figures)
+        words = "\n".join(filter(None, [self.headline, words]))
         return words if self.complete else f"{say('verdict.unfinished')} {words}"
 
     def to_frame(self) -> Any:

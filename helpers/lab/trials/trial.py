@@ -22,6 +22,7 @@ class Arm:
 
     run: Callable[[Any, LLM], Any]  # makes a case's requests, and returns the outcome
     spec: Any = None  # JSON that is part of a trial's key, so that an edited arm keeps trials of its own
+    spec_of: Callable[[Any], Any] | None = None  # more of it, where that differs from case to case
     # `spec` is the whole of its one request. So it need not be run again, and any arm's sample of it will do.
     whole: bool = False
     llm: LLM | None = None  # where it is not the experiment's
@@ -63,6 +64,8 @@ class Trial:
         self.info = self.llm.info
         self.sample = f"{self.arm}#{self.repeat}" if self.how.tagged else ""
         asked = [*self.info.identity, self.unit, self.how.spec]
+        if self.how.spec_of:
+            asked.append(self.how.spec_of(self.case))
         self.key = digest([*asked, self.arm, self.repeat])
         self.shared_key = digest([*asked, self.repeat]) if self.how.whole else None
 

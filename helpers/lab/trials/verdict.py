@@ -80,3 +80,19 @@ class Verdict:
 
     def _say(self, key: str, **words: Any) -> str:
         return say(f"{self.area if key in catalogue(self.area) else 'verdict'}.{key}", **words)
+
+
+def against_no_model(means: Mapping[str, float], baselines: Mapping[str, float]) -> str:
+    """What to say first, if not even the best arm beats both baselines."""
+    arm, rival = (
+        max(means, key=means.__getitem__, default=""),
+        max(baselines, key=baselines.__getitem__, default=""),
+    )
+    if not (arm and rival) or means[arm] > baselines[rival] + 1e-9 or means[arm] == 1:
+        return ""
+    words: dict[str, Any] = {
+        "rival": say(f"verdict.rival_{rival}"),
+        "theirs": baselines[rival],
+        "own": means[arm],
+    }
+    return say("verdict.best_loses" if len(means) > 1 else "verdict.loses", arm=arm, **words)

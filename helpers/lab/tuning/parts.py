@@ -35,14 +35,10 @@ class Parts:
         self.start: dict[str, str] = {}
         for path in dict.fromkeys(paths or every):
             slot = every[path]
-            lines = (
-                (slot.info.annotation.__doc__ or "") if slot.has_docstring else slot.description
-            ).splitlines()
-            for label in slot.choices:
-                line = next((line for line in lines if line.strip().startswith(f"{label}:")), None)
-                self.start[f"{path}={label}"] = line.strip()[len(label) + 1 :].strip() if line else ""
-                lines = [other for other in lines if other is not line]
-            self.start[path] = "\n".join(lines)
+            general, meanings = slot.meanings
+            self.start |= {f"{path}={label}": meanings.get(label, "") for label in slot.choices} | {
+                path: general
+            }
 
     def variant(self, texts: Mapping[str, str]) -> Variant:
         variant = self.seed

@@ -1,12 +1,11 @@
 """How `tune` shares out its inquiries and its requests."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 
 from ...base.errors import InputError
 from ...base.messages import say
 from ..files.inquiries import Inquiry
+from ..files.nearness import earlier_copies, letters
 from ..trials.trial import digest
 from .search import MINIBATCH
 
@@ -15,7 +14,6 @@ FEWEST = (
 )
 MOST_JUDGING = 40
 ADVISED = 15  # gepa's authors advise a search of 15 to 30 times the inquiries that choose
-_ALIKE = 0.7  # the share of their three-letter runs that near-duplicates have in common
 
 
 class Budget:
@@ -45,28 +43,18 @@ def split_inquiries(inquiries: Sequence[Inquiry], most: int) -> tuple[list[Inqui
 
     A file's own test rows are the first, and else a third of the rows. Both lists are in a fixed random order.
     """
-    letters = {
-        inquiry.text: re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", inquiry.text).casefold())
-        for inquiry in inquiries
-    }
-    dealt = sorted(inquiries, key=lambda inquiry: (digest(letters[inquiry.text]), inquiry.text))
+    texts = {inquiry.text: letters(inquiry.text) for inquiry in inquiries}
+    dealt = sorted(inquiries, key=lambda inquiry: (digest(texts[inquiry.text]), inquiry.text))
     marked = any(inquiry.set_aside for inquiry in dealt)
-    aside, searched = list[Inquiry](), dict[str, dict[str, Inquiry]]()
-    for inquiry in dealt:
-        if inquiry.set_aside if marked else int(digest(letters[inquiry.text]), 16) % 3 == 0:
-            aside.append(inquiry)
-        else:  # two that differ in a number are two cases
-            searched.setdefault(re.sub(r"\D", "", inquiry.text), {})[inquiry.text] = inquiry
-    runs = {text: {f" {said} "[at : at + 3] for at in range(len(said))} for text, said in letters.items()}
-    held: list[Inquiry] = []
-    for inquiry in aside:
-        if len(held) < most:
-            own, near = runs[inquiry.text], searched.get(re.sub(r"\D", "", inquiry.text), {})
-            twins = [
-                t for t in near if (both := len(own & runs[t])) >= _ALIKE * (len(own) + len(runs[t]) - both)
-            ]
-            for text in twins if marked else ():
-                del near[text]
-            held += [inquiry] if marked or not twins else []
-    kept = {text for group in searched.values() for text in group}
-    return held, [inquiry for inquiry in dealt if inquiry.text in kept]
+    aside = [one.set_aside if marked else int(digest(texts[one.text]), 16) % 3 == 0 for one in dealt]
+    across: list[list[int]] = [[] for _ in dealt]  # each one's near-copies on the other side
+    for at, copies in enumerate(earlier_copies([inquiry.text for inquiry in dealt])):
+        for copy in copies:
+            if aside[copy] != aside[at]:
+                across[at].append(copy)
+                across[copy].append(at)
+    held = [at for at in range(len(dealt)) if aside[at] and (marked or not across[at])][:most]
+    dropped = {copy for at in held for copy in across[at]}
+    return [dealt[at] for at in held], [
+        one for at, one in enumerate(dealt) if not aside[at] and at not in dropped
+    ]

@@ -4,10 +4,12 @@ A copy keeps every class's name, docstring and validators: the first two are sen
 """
 
 import copy
+import difflib
 import functools
 import operator
 import types
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
@@ -21,8 +23,10 @@ from ...engines import current
 from ...engines.shared.engine import Json
 from ...engines.shared.schemas import map_schema
 from ...planning.planner import PROMPT, SYSTEM, USUAL_PROMPT, USUAL_SYSTEM, Request, Shape, fill
+from ..files.inquiries import as_inquiries
+from .examples import Examples
 from .given import class_for, read_schema
-from .outline import outline_of
+from .outline import Slot, outline_of
 from .source import python_source
 
 Bounds = tuple[Annotated[Whole, Field(ge=0, le=1000)] | None, Annotated[Count, Field(le=1000)] | None]
@@ -30,7 +34,12 @@ Bounds = tuple[Annotated[Whole, Field(ge=0, le=1000)] | None, Annotated[Count, F
 
 @dataclass(frozen=True)
 class Variant(Displayable, Request[Shape]):
-    """A schema with, if you like, its own `system`, `prompt` and `llm`. It works wherever a schema does."""
+    """A schema with, if you like, its own `system`, `prompt` and `llm`. It works wherever a schema does.
+
+    With `examples`, which are labelled inquiries, each request shows the eight nearest its message.
+    """
+
+    examples: Any = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.schema, Mapping):
@@ -40,6 +49,25 @@ class Variant(Displayable, Request[Shape]):
         _text("system", self.system)
         if self.llm is not None:
             current(self.llm)
+        if self.examples is not None and not isinstance(self.examples, Examples):
+            if not (rows := [row for row in as_inquiries(self.examples) if row.labelled]):
+                raise InputError(say("lab.unlabelled_examples"))
+            object.__setattr__(self, "examples", Examples(rows))
+
+    def filled(self, prompt: str, question: str) -> str:
+        """The examples go just before the inquiry's line, so all that comes earlier can stay in a server's cache."""
+        whole = fill(prompt, question)
+        if not self.examples:
+            return whole
+        at = prompt.rfind("\n", 0, prompt.index("{question}")) + 1
+        return f"{whole[:at]}{self.examples.shown_for(question)}{whole[at:]}"
+
+    @property
+    def reworded(self) -> bool:
+        """A Planner for another domain, or one whose tasks code works out, is a design of its own and no edit."""
+        outline = outline_of(self.schema)
+        edited = outline.has_shop_types and not outline.computed and self.wording != (SYSTEM, PROMPT)
+        return bool(edited or self.examples or getattr(self.schema, "__reworded__", False))
 
     @property
     def wording(self) -> tuple[str | None, str]:
@@ -53,7 +81,12 @@ class Variant(Displayable, Request[Shape]):
 
         A JSON Schema stays one, as SCHEMA.
         """
-        return python_source(self.schema, *self.wording)
+        source = python_source(self.schema, *self.wording)
+        return (
+            f"{source}# + the nearest examples: add them to the prompt yourself\n"
+            if self.examples
+            else source
+        )
 
     def card(self) -> Card:
         return Card("", [Code(self.as_python())])
@@ -72,14 +105,42 @@ Editable = TypeVar("Editable", bound=type[BaseModel] | Variant)  # a copy is of 
 def reword(schema: Editable, field: str, description: str | None) -> Editable:
     """A copy of `schema` whose request differs in this field's description alone. None removes it.
 
-    `field` is a name, or a path such as "tasks.instruction". The SDK drops the description of a field whose
+    `field` is a name, a path such as "tasks.instruction", or a field and one of its labels, such as
+    "category.fees": that label then gets a line of its own in the field's description. The SDK drops the description of a field whose
     type is an enum or a model, and sends that class's docstring there, so for those the docstring is changed.
     """
     model = as_variant(schema).schema
-    slot = outline_of(model).find(field)
-    text = {slot.path: _text("description", description)}
+    slot, label = _place(model, field)
+    description = _text("description", description)
+    text = {slot.path: description if label is None else _with_meaning(slot, label, description)}
     edits = _Edits(docstrings=text) if slot.has_docstring else _Edits(descriptions=text)
     return _like(schema, edits.apply(model))
+
+
+def _place(model: type[BaseModel], name: str) -> tuple[Slot, str | None]:
+    """The field that the name is about, and the label, if it ends in one."""
+    outline, name = outline_of(model), str(name)
+    try:
+        return outline.find(name), None
+    except InputError:
+        for at in (at for at, letter in enumerate(name) if letter == "."):
+            with suppress(InputError):
+                slot, label = outline.find(name[:at]), name[at + 1 :]
+                if slot.choices:
+                    break
+        else:
+            raise
+    if label not in slot.choices:
+        near = difflib.get_close_matches(label, slot.choices, 5, 0)
+        raise InputError(say("lab.unknown_label", field=slot.path, label=label, names=", ".join(near)))
+    return slot, label
+
+
+def _with_meaning(slot: Slot, label: str, meaning: str | None) -> str | None:
+    general, meanings = slot.meanings
+    meanings[label] = " ".join((meaning or "").split())
+    lines = [general, *(f"{name}: {meanings[name]}" for name in slot.choices if meanings.get(name))]
+    return "\n".join(filter(None, lines)) or None
 
 
 def _like(original: Editable, model: type[BaseModel]) -> Editable:
@@ -161,7 +222,10 @@ class _Edits:
 
     def apply(self, model: type[BaseModel]) -> type[BaseModel]:
         given = outline_of(model).given
-        return self._on_json(copy.deepcopy(given)) if given else self._on_class(model, "", ())
+        made: Any = self._on_json(copy.deepcopy(given)) if given else self._on_class(model, "", ())
+        # Bounds are a constraint, which the practice engine obeys. Any other edit takes a reader.
+        made.__reworded__ = getattr(model, "__reworded__", False) or _words_in(made) != _words_in(model)
+        return cast(type[BaseModel], made)
 
     def _on_json(self, schema: Json) -> type[BaseModel]:
         if self.bare:
@@ -238,6 +302,13 @@ class _Edits:
             made.__doc__ = doc
             self._enums[original, doc] = made
         return self._enums[original, doc]
+
+
+def _words_in(model: type[BaseModel]) -> list[Any]:
+    slots = outline_of(model).slots
+    return [
+        (s.path, s.description, [c.__doc__ for c in (s.owner, *classes_in(s.info.annotation))]) for s in slots
+    ]
 
 
 def _set(node: Json, **keywords: Any) -> None:

@@ -63,6 +63,19 @@ class Slot:
         is_class = is_enum(self.info.annotation) or is_model(self.info.annotation)
         return is_class and not hasattr(self.owner, "__objects__")
 
+    @property
+    def meanings(self) -> tuple[str, dict[str, str]]:
+        """What is sent about it: the general part, and each label that has a line "label: meaning"."""
+        text = self.info.annotation.__doc__ if self.has_docstring else self.description
+        general, meanings = [], {}
+        for line in (text or "").splitlines():
+            label = max((c for c in self.choices if line.strip().startswith(f"{c}:")), key=len, default=None)
+            if label is None or label in meanings:
+                general.append(line)
+            else:
+                meanings[label] = line.strip()[len(label) + 1 :].strip()
+        return "\n".join(general), meanings
+
     @cached_property
     def is_list(self) -> bool:
         return any((get_origin(member) or member) in LISTS for member in members_of(self.annotation))

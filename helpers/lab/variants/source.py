@@ -137,6 +137,9 @@ class _Writer:
             return f'"{annotation.__name__}"'
         name: str = getattr(annotation, "__name__", repr(annotation))
         if not classes_in(annotation) and (module := getattr(annotation, "__module__", "")) != "builtins":
+            if any(name in getattr(cls, "model_fields", ()) for cls in self._open):  # as in `date: date`
+                self.imports.add(f"from {module} import {name} as {name}_type")
+                return f"{name}_type"
             self.imports.add(f"from {module} import {name}")
         return name
 

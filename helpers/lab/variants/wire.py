@@ -17,6 +17,7 @@ from ...engines.shared.schemas import given_schema, response_schema
 from ...engines.shared.scope import scope
 from ...engines.shared.structured import ask
 from .edits import Variant, as_variant
+from .examples import SHOWN
 from .outline import Slot, outline_of
 
 
@@ -108,6 +109,13 @@ def diff_of(
         reordered = path.rpartition(".")[2] == "required" and sorted(old or []) == sorted(new or [])
         if old != new and not reordered:
             changes.append(Change(path, old, new))
+    if (
+        a.examples
+        and b.examples
+        and before["(examples)"] == after["(examples)"]
+        and a.examples.rows != b.examples.rows
+    ):
+        changes.append(Change("(examples)", before["(examples)"], after["(examples)"]))
     written = {slot.path: slot.description for slot in outline_of(a.schema).slots}
     lost = [
         say("lab.never_sent", path=slot.path)
@@ -119,13 +127,14 @@ def diff_of(
 
 
 def _model(variant: Variant) -> dict[str, Any]:
-    if not (llm := variant.llm):
-        return {}
-    return {
-        "(model)": f"{llm.engine}: {llm.model}",
-        "(temperature)": llm.temperature,
-        "(server)": llm.info.address or None,
-    }
+    """What is in no request's body, or differs with each inquiry."""
+    found: dict[str, Any] = {}
+    if variant.examples:
+        found["(examples)"] = say("lab.examples_diff", shown=SHOWN, count=len(variant.examples.rows))
+    if llm := variant.llm:
+        found["(model)"] = f"{llm.engine}: {llm.model}"
+        found |= {"(temperature)": llm.temperature, "(server)": llm.info.address or None}
+    return found
 
 
 def _sent(slot: Slot, text: str, flat: dict[str, Any]) -> bool:

@@ -1,8 +1,10 @@
 """The lab's first step: pasting a schema, and the form that turns variant A into variant B."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as widgets
@@ -14,7 +16,7 @@ from ...base.errors import CourseError, InputError, describe_error
 from ...base.messages import language, say
 from ...lab.descriptions.ready import ready_experiments
 from ...lab.variants.edits import Variant, as_variant, revise, reword
-from ...lab.variants.outline import outline_of
+from ...lab.variants.outline import Slot, outline_of
 from ...planning.planner import PROMPT, SYSTEM
 from ...planning.schema import Plan
 from ..panel import error_card
@@ -48,11 +50,33 @@ class FieldOrder:
             self._changed()
 
 
+class LabelMeanings:
+    """A field's labels, and a box for what the chosen one means."""
+
+    def __init__(self, slot: Slot, changed: Callable[[], None]) -> None:
+        self._start, self._changed = slot.meanings[1], changed
+        self.edits: dict[str, str] = {}
+        self.label = widgets.Dropdown(options=slot.choices, tooltip=slot.path, layout={"width": "200px"})
+        self.meaning = text_box("", say("labui.no_meaning"), placeholder=say("labui.no_meaning"))
+        self.show()
+        self.label.observe(self.show, "value")
+        self.meaning.observe(self._typed, "value")
+
+    def show(self, _: object = None) -> None:
+        self.meaning.value = (self._start | self.edits).get(self.label.value, "")
+
+    def _typed(self, change: Any) -> None:
+        if change.new != (self._start | self.edits).get(self.label.value, ""):
+            self.edits[self.label.value] = change.new
+            self._changed()
+
+
 class Editor:
     def __init__(self, base: Variant, changed: Callable[[], None]) -> None:
         self.base, self._slots = base, outline_of(base.schema).slots
         empty = say("labui.no_description")
         self.descriptions = {s.path: text_box(s.description, s.path, placeholder=empty) for s in self._slots}
+        self.labels = {slot.path: LabelMeanings(slot, changed) for slot in self._slots if slot.choices}
         self._enums = _enums(base.schema)
         self.docstrings = {
             path: text_box(cls.__doc__ or "", cls.__name__, placeholder=say("labui.no_docstring"))
@@ -62,11 +86,15 @@ class Editor:
         self.system = text_box(base.system or "", say("labui.system"), 3)
         self.prompt = text_box(base.prompt, say("labui.prompt"), 3)
         self.add_reason, self.reason = tick(say("labui.add_reason")), text_box(REASON, "reason")
-        self.add_bounds = tick(say("labui.add_bounds"))
+        self._bounds = _bounds_of(base.schema)  # those that it came with
+        self.add_bounds = tick(say("labui.add_bounds"), bool(self._bounds))
         self.bounds = widgets.IntRangeSlider(
-            value=(1, 4), min=0, max=_MOST_TASKS, tooltip=say("labui.bounds")
+            value=self._bounds or (1, 4),
+            min=0,
+            max=max((_MOST_TASKS, *(self._bounds or ()))),
+            tooltip=say("labui.bounds"),
         )
-        self.reason.disabled = self.bounds.disabled = True
+        self.reason.disabled, self.bounds.disabled = True, not self._bounds
         self.orders = {parent: FieldOrder(paths, changed) for parent, paths in _fields(base.schema).items()}
         self._reason_path = self._place_for_reason()
         self.box = self._lay_out()
@@ -98,6 +126,8 @@ class Editor:
             wording.append(row(label, self.descriptions[slot.path], *_gloss(slot.description)))
         for path, cls in self._enums.items():
             wording.append(row(say("labui.docstring", name=cls.__name__), self.docstrings[path]))
+        for path, meanings in self.labels.items():
+            wording.append(row(say("labui.label_of", field=path), meanings.label, meanings.meaning))
         if any(slot.owner.__doc__ for slot in self._slots):
             wording.append(row("", self.class_docs))
         owners = {slot.parent: slot.owner.__name__ for slot in self._slots}
@@ -127,7 +157,11 @@ class Editor:
 
     def fill_from(self, schema: type[BaseModel]) -> None:
         """Start again from A, with the descriptions and the order of `schema`, which has A's fields."""
-        self.add_reason.value = self.add_bounds.value = False
+        self.add_reason.value, self.add_bounds.value = False, bool(self._bounds)
+        self.bounds.value = self._bounds or (1, 4)
+        for meanings in self.labels.values():
+            meanings.edits.clear()
+            meanings.show()
         self.system.value, self.prompt.value = self.base.system or "", self.base.prompt
         self.class_docs.value = all(a.owner.__doc__ is None for a in self._slots) or any(
             slot.owner.__doc__ for slot in outline_of(schema).slots
@@ -140,22 +174,37 @@ class Editor:
             self.orders[parent].arrange(paths)
 
     def variant(self) -> Variant:
-        low, high = self.bounds.value
+        bounds = tuple(self.bounds.value) if self.add_bounds.value else None
         schema = revise(
             self.base.schema,
             descriptions={path: box.value for path, box in self.descriptions.items()},
             reason=self.reason.value if self.add_reason.value else None,
-            bounds=(low, high) if self.add_bounds.value else None,
+            bounds=None if bounds == self._bounds else bounds or (None, None),
             no_descriptions=not self.class_docs.value,
         )
         now = _enums(schema)
         for path, box in self.docstrings.items():
             if box.value != (now[path].__doc__ or ""):
                 schema = reword(schema, path, box.value) if path else revise(schema, enum_doc=box.value)
+        for path, meanings in self.labels.items():
+            for label, meaning in meanings.edits.items():
+                schema = reword(schema, f"{path}.{label}", meaning)
         for parent, paths in _fields(schema).items():
             if paths != self.orders[parent].paths:
                 schema = revise(schema, order=self.orders[parent].paths)
-        return Variant(schema, system=self.system.value or None, prompt=self.prompt.value, llm=self.base.llm)
+        return replace(self.base, schema=schema, system=self.system.value or None, prompt=self.prompt.value)
+
+
+def _bounds_of(schema: type[BaseModel]) -> tuple[int, int] | None:
+    """The constraints on its list of tasks, as the slider shows them."""
+    with suppress(InputError):
+        limits = outline_of(schema).the_list().info.metadata
+        low, high = (
+            next((getattr(m, k) for m in limits if hasattr(m, k)), None) for k in ("min_length", "max_length")
+        )
+        if low or high:
+            return low or 0, high or max(low or 0, _MOST_TASKS)
+    return None
 
 
 def _gloss(text: str) -> list[Any]:
@@ -235,6 +284,8 @@ def read(text: str, system: str) -> Variant:
     except IndexError:
         raise InputError(say("labui.paste_hint")) from None
     except Exception as error:  # anything that the pasted code raises
+        if clash := re.search(r"(?m)^\s+(\w+):[^=\n]*\b\1\b[^=\n]*=", text):
+            raise InputError(say("labui.name_clash", name=clash[1])) from None
         raise InputError(say("labui.bad_paste", detail=describe_error(error))) from None
     own: Any = {name.lower(): names[name] for name in ("SYSTEM", "PROMPT") if name in names}
     if system:

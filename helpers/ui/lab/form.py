@@ -1,6 +1,5 @@
 """Lesson 06's lab: a form in front of `revise`, `request_diff` and `compare`."""
 
-import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,8 +12,8 @@ from ...base.cards import Block, Card, Table, Text
 from ...base.errors import CourseError
 from ...base.messages import say
 from ...engines import LLM
-from ...lab.descriptions.comparison import compare, usual_measure
-from ...lab.descriptions.measures import MEASURES, as_measure
+from ...lab.descriptions.comparison import usual_measure
+from ...lab.descriptions.measures import MEASURES, Given, as_measure
 from ...lab.descriptions.ready import Ready, ready_experiments
 from ...lab.descriptions.reports import SchemaReport
 from ...lab.descriptions.saved import Saved
@@ -31,20 +30,18 @@ from .editor import Editor, SchemaBox
 from .parts import button, copyable, heading, row, set_visible, tick
 from .picker import Picker
 from .report import Report, SavedPicker
-
-_SAVED = object()  # in place of the settings, when the result on show is not the form's
-Measure = str | Callable[..., Any]
+from .settings import Settings
 
 
 class Lab(Panel):
     def __init__(
-        self, llm: LLM | None, base: Variant, inquiries: Inquiries | None, measure: Measure, field: str | None
+        self, llm: LLM | None, base: Variant, inquiries: Inquiries | None, measure: Given, field: str | None
     ) -> None:
         super().__init__(llm)
         self._base, self._field = base, field
         self._lock = threading.RLock()  # a run ends on its own thread, perhaps in the middle of an edit
         self._running = self._updating = False
-        self._ran: object = None  # the settings behind the result on show
+        self._shown_for: list[Any] | None = None  # what the form asked when the result on show came
         self._estimated_for: LLM | None = None  # the engine that the cost on show is for
         self.picker, self.report = Picker(inquiries, base.schema, self._refresh), Report()
         self.shelf, self.schema_box = SavedPicker(self._open, self._resume), SchemaBox(self._use_schema)
@@ -79,7 +76,7 @@ class Lab(Panel):
         ]
         self._refresh()
 
-    def _make_controls(self, measure: Measure) -> None:
+    def _make_controls(self, measure: Given) -> None:
         self.experiment = widgets.Dropdown(
             options=[(say("labui.own_edit"), "")],
             tooltip=say("labui.start_from"),
@@ -171,16 +168,24 @@ class Lab(Panel):
         self.experiment.value = ""
         self._load_experiment()
 
-    def _arguments(self, edited: Variant) -> dict[str, Any]:
-        again = {say("result.control_name"): self._base} if self.control.value else {}
-        return {
-            "variants": {"A": self._base, **again, "B": edited},
-            "inquiries": self.picker.chosen,
-            "measure": self.measure.value,
-            "repeats": self.repeats.value,
-            "field": (self.picker.answers.field if self.picker.source.value == "file" else None)
-            or self._field,
-        }
+    def _settings(self) -> Settings:
+        """Raises CourseError while the form cannot be run."""
+        return Settings(
+            a=self._base,
+            b=self.variant,
+            control=self.control.value,
+            inquiries=self.picker.chosen,
+            measure=self.measure.value,
+            repeats=self.repeats.value,
+            field=self.picker.field or self._field,
+            upload=self.picker.saved(),
+        )
+
+    def _asked(self) -> list[Any] | None:
+        try:
+            return self._settings().asked
+        except CourseError:
+            return None
 
     def _refresh(self) -> None:
         """Redraw all that follows from the form. Nothing here sends a request."""
@@ -189,20 +194,17 @@ class Lab(Panel):
         with self._lock:
             self._estimated_for = self.llm
             set_visible(self.fresh, self.llm.info.live)
-            edited = self._show_edit()
-            arguments = self._show_cost(edited) if edited else None
-            self.run.disabled = self._running or arguments is None
-            self.report.mark_outdated(
-                self._ran is not _SAVED and (arguments is None or _settings(arguments) != self._ran)
-            )
+            runnable = self._show_edit() and self._show_cost()
+            self.run.disabled = self._running or not runnable
+            self.report.mark_outdated(self._asked() != self._shown_for)
 
-    def _show_edit(self) -> Variant | None:
+    def _show_edit(self) -> bool:
         try:
             edited = self.variant
             diff = request_diff(self._base, edited)
         except CourseError as error:
             self.diff.value, self.python.value, self.cost.value = error_card(error).html(), "", ""
-            return None
+            return False
         card = diff.card()
         if diff.same:
             lines = [f"⚠ {warning}" for warning in diff.warnings] or [say("labui.no_edit")]
@@ -212,30 +214,29 @@ class Lab(Panel):
             self.python.value = copyable(say("labui.python"), edited.as_python())
         except CourseError as error:
             self.python.value = Text(str(error), "muted").html()
-        return edited
+        return True
 
-    def _show_cost(self, edited: Variant) -> dict[str, Any] | None:
+    def _show_cost(self) -> bool:
         try:
-            arguments = self._arguments(edited)
-            card = compare(llm=self.llm, fresh=self.fresh.value, dry_run=True, **arguments).card()
+            settings = self._settings()
+            card = settings.run(self.llm, fresh=self.fresh.value, dry_run=True).card()
         except CourseError as error:
             self.cost.value = error_card(error).html()
-            return None
-        unreal = [] if self.llm.real else [Text(say("labui.not_a_model"))]
-        card = replace(card, title="", blocks=[*card.blocks, *unreal])
+            return False
+        if self._recorded(settings.b):
+            card = Card("", [Text(say("labui.replays"))])
+        elif not (self.llm.real or settings.only_scores):
+            card = Card("", [Text(say("labui.not_a_model"))], tone="warn")
         if not self._running:
-            self.cost.value = (
-                Card("", [Text(say("labui.replays"))]) if self._recorded(edited) else card
-            ).html()
-        return arguments
+            self.cost.value = replace(card, title="").html()
+        return True
 
     def _recorded(self, edited: Variant) -> Ready | None:
-        """With no model: the ready experiment that the form holds unchanged, on the course's inquiries."""
-        if self.llm.real or not self.picker.shipped or self.experiment.value not in self._ready:
+        """With no model: the ready experiment whose very wording the form holds, on the course's inquiries."""
+        if self.llm.real or not self.picker.shipped:
             return None
-        experiment, _ = self._ready[self.experiment.value]
-        pairs = zip(experiment.variants.values(), (self._base, edited), strict=True)
-        return experiment if all(request_diff(a, b).same for a, b in pairs) else None
+        own = [request_body(self._base), request_body(edited)]
+        return next((ready for ready, _ in self._ready.values() if ready.requests == own), None)
 
     def _run(self, _: object) -> None:
         priced = self._estimated_for
@@ -246,28 +247,29 @@ class Lab(Panel):
             return
         if self.run.disabled:
             return
-        arguments, fresh, llm = self._arguments(self.variant), self.fresh.value, self.llm
-        recorded = self._recorded(self.variant)
+        settings, fresh, llm = self._settings(), self.fresh.value, self.llm
+        recorded = self._recorded(settings.b)
 
         def work() -> None:
             if recorded:
-                result = recorded.replay(measure=arguments["measure"], on_progress=self._show_progress)
+                result = recorded.replay(measure=settings.measure, on_progress=self._show_progress)
             else:
-                result = compare(llm=llm, fresh=fresh, on_progress=self._show_progress, **arguments)
-            self._ran = _settings(arguments)
-            self.report.show(result)
+                result = settings.run(llm, fresh=fresh, on_progress=self._show_progress)
+            self._show(result, settings.asked)
             if not result.stop:  # or the next press would pay for the same experiment again
                 self.fresh.value = False
 
         self._begin(work)
 
     def _open(self, saved: Saved) -> None:
-        self._begin(lambda: self._show_saved(saved.result()))
+        asked = self._asked()
+        self._begin(lambda: self._show(saved.result(), asked))
 
     def _resume(self, saved: Saved) -> None:
         if not self._running:
             self._restore(saved)
-            self._begin(lambda: self._show_saved(saved.resume(self.llm, on_progress=self._show_progress)))
+            asked = self._asked()
+            self._begin(lambda: self._show(saved.resume(self.llm, on_progress=self._show_progress), asked))
 
     def _restore(self, saved: Saved) -> None:
         variants = [*saved.variants.values()]
@@ -276,13 +278,13 @@ class Lab(Panel):
         self._field = saved.stored.field
         self._start_from(a, replace(variants[-1], llm=a.llm))
         with self._batch_update():
-            self.picker.give(Inquiries(saved.inquiries))
+            self.picker.restore(a.schema, saved.stored.upload, Inquiries(saved.inquiries))
             self.repeats.max = max(self.repeats.max, saved.stored.repeats)
             self.measure.value, self.repeats.value = saved.measure or self.measure.value, saved.stored.repeats
-            self.control.value, self.fresh.value = len(variants) > 2, False
+            self.control.value, self.fresh.value = len(variants) != 2, False
 
-    def _show_saved(self, result: SchemaReport) -> None:
-        self._ran = _SAVED
+    def _show(self, result: SchemaReport, asked: list[Any] | None) -> None:
+        self._shown_for = asked
         self.report.show(result)
 
     def _begin(self, work: Callable[[], None]) -> None:
@@ -318,13 +320,6 @@ class Lab(Panel):
         return Card(say("labui.title"), [*blocks, *([self.result.card()] if self.result else [])])
 
 
-def _settings(arguments: dict[str, Any]) -> dict[str, Any]:
-    # Each edit makes new classes, so variants are told apart by their requests.
-    return arguments | {
-        "variants": {name: json.dumps(request_body(v)) for name, v in arguments["variants"].items()}
-    }
-
-
 def description_lab(
     llm: LLM | None = None,
     *,
@@ -332,7 +327,7 @@ def description_lab(
     system: str | None = USUAL_SYSTEM,
     prompt: str = USUAL_PROMPT,
     inquiries: Iterable[Any] | None = None,
-    measure: Measure | None = None,
+    measure: Given | None = None,
     field: str | None = None,
 ) -> Lab:
     """Edit a copy of `schema`, see what would be sent, and compare the two. Nothing is sent before Run.

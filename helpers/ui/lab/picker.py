@@ -1,5 +1,6 @@
 """The lab's second step: choosing inquiries, and saying which column of a file holds each right answer."""
 
+import base64
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 from ...base.cards import Block, Card, Folded, Text
 from ...base.errors import InputError
 from ...base.messages import say
+from ...engines.shared.engine import Json
 from ...lab.descriptions.ready import SIZE
 from ...lab.files.columns import Ambiguous, Choice, key
 from ...lab.files.inquiries import Inquiries
@@ -31,6 +33,7 @@ class Picker:
         self._file = ("", b"")
         self._answers: dict[str, Any] = {}  # the column= and sheet= chosen for that file
         self._asking, self._reading = "", False
+        self._counted: object = None  # the set that "How many" is about. It keeps its number while that stays
         self._problem: InputError | None = None  # why that file cannot be used yet
 
         self.source = widgets.Dropdown(
@@ -62,7 +65,30 @@ class Picker:
             self.source.value not in self._sets
         ):  # or Run would quietly use the inquiries that were there before
             raise InputError(say("labui.upload_unusable"))
-        return self._sets[self.source.value][: int(self.count.value)]
+        found, count = self._sets[self.source.value], int(self.count.value)
+        return found[:count] if self.shipped or count == len(found) else found.sample(count)
+
+    @property
+    def field(self) -> str | None:
+        return self.answers.field if self.source.value == "file" else None
+
+    def saved(self) -> Json | None:
+        """The upload and what was chosen about it, for `restore`."""
+        if self.source.value != "file":
+            return None
+        name, data = self._file
+        chosen = {"read": self._answers, "columns": self.answers.chosen, "none": self.answers.none.value}
+        return {"name": name, "data": base64.b64encode(data).decode(), "count": self.count.value} | chosen
+
+    def restore(self, schema: type[BaseModel], upload: Json | None, inquiries: Inquiries) -> None:
+        self._schema, self._columns = schema, None
+        if not upload:
+            return self._give(inquiries)
+        self._file, self._answers = (upload["name"], base64.b64decode(upload["data"])), dict(upload["read"])
+        self._read()
+        for path, choice in self.answers.columns.items():
+            choice.value = upload["columns"].get(path)
+        self.answers.none.value, self.count.value = upload["none"], upload["count"]
 
     @property
     def shipped(self) -> bool:
@@ -74,7 +100,7 @@ class Picker:
         if self.shipped:
             self.source.value = "several" if several_tasks else "all"
 
-    def give(self, inquiries: Inquiries) -> None:
+    def _give(self, inquiries: Inquiries) -> None:
         self._sets = {"given": inquiries} | {
             name: found for name, found in self._sets.items() if name != "given"
         }
@@ -101,8 +127,9 @@ class Picker:
     def _show(self) -> None:
         name, block = self.source.value, self._preview()
         if found := self._sets.get(name):
-            self.count.max = len(found)
-            self.count.value = min(len(found), _MOST_AT_FIRST if name in ("given", "file") else SIZE)
+            kept = self.count.value if self._counted == (name, self._file, len(found)) else None
+            self._counted, self.count.max = (name, self._file, len(found)), len(found)
+            self.count.value = kept or min(len(found), _MOST_AT_FIRST if name in ("given", "file") else SIZE)
         self.preview.value = block.html()
         set_visible(self._question_row, name == "file" and self._asking)
         set_visible(self.answers.box, name == "file" and len(self._columns or ()) > 1)
@@ -183,16 +210,16 @@ class AnswerColumns:
         set_visible(self.box, columns)
 
     @property
-    def _chosen(self) -> dict[str, Any]:
+    def chosen(self) -> dict[str, Any]:
         return {path: choice.value for path, choice in self.columns.items() if choice.value is not None}
 
     @property
     def field(self) -> str | None:
         """Set when one enum is all that is scored: then the column holds labels."""
-        return next((path for path in self._enums if [path] == [*self._chosen]), None)
+        return next((path for path in self._enums if [path] == [*self.chosen]), None)
 
     @property
     def options(self) -> dict[str, Any]:
         """What to pass to `load_inquiries`."""
-        label = self._chosen[self.field] if self.field else self._chosen or None
+        label = self.chosen[self.field] if self.field else self.chosen or None
         return {"label": label, "missing": "none" if self.none.value else None}

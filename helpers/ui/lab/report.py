@@ -40,6 +40,8 @@ class Report:
         self.summary.value = result.card().html() + (result.chart().html() if drawn else "")
         if result.failures() and (tables := result.tables()):
             self.summary.value += Folded(say("labui.by_label"), tables).html()
+        if not result.diffs and (confusions := result.confusions()):
+            self.summary.value += confusions.card().html()
         self._show_plans(result)
         set_visible(self.box, True)
 
