@@ -34,6 +34,13 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("--lang", choices=["en", "ko"], help=words("lang"))
     start.add_argument("--copy-only", action="store_true", help=words("copy_only"))
 
+    model = commands.add_parser("model", help=words("model"), epilog=words("model_more"), allow_abbrev=False)
+    where = model.add_mutually_exclusive_group()
+    where.add_argument("--gemini", dest="use_gemini", action="store_true", help=words("model_gemini"))
+    where.add_argument("--url", action="append", help=words("model_url"))
+    model.add_argument("--model", metavar="NAME", help=words("model_name"))
+    model.add_argument("--ask-key", action="store_true", help=words("model_key"))
+
     commands.add_parser("doctor", help=words("doctor"))
 
     record = commands.add_parser("record", help=words("record"))

@@ -10,6 +10,7 @@ from pathlib import Path
 _FIND = "import sys; from importlib.util import find_spec as f; sys.exit(not all(map(f, '{}'.split())))"
 _PRESENT = _FIND.format(
     "helpers google.genai pydantic jupyterlab ipykernel ipywidgets pandas matplotlib chardet lazy_loader gepa"
+    " jsonschema"
 )
 _SITE = "import os, sys, sysconfig; print(os.path.relpath(sysconfig.get_path('purelib'), sys.prefix))"
 

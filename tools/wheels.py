@@ -61,7 +61,7 @@ class Target:
     def __str__(self) -> str:
         return f"{self.platform or 'this computer'}, Python {self.python}"
 
-    def graders(self) -> dict[str, str]:
+    def markers(self) -> dict[str, str]:
         full = f"{self.python}.0"
         values = {"python_version": self.python, "python_full_version": full, "implementation_version": full}
         if self.platform:
@@ -81,8 +81,9 @@ class Target:
         }
 
 
-def course_requirements() -> list[str]:
-    lines = [line for name in REQUIREMENTS for line in (ROOT / name).read_text(encoding="utf-8").splitlines()]
+def course_requirements(tests: bool = False) -> list[str]:
+    names = [*REQUIREMENTS, *(["requirements-test.txt"] if tests else [])]
+    lines = [line for name in names for line in (ROOT / name).read_text(encoding="utf-8").splitlines()]
     return [text for line in lines if (text := line.split("#")[0].strip()) and not text.startswith("-")]
 
 
@@ -90,7 +91,7 @@ def download(wanted: Iterable[str], target: Target, folder: Path) -> bool:
     options = ["--dest", str(folder), "--only-binary=:all:", "--python-version", target.python]
     if target.platform:
         options += [f"--platform={tag}" for tag in target.platform_tags()]
-    pip = [sys.executable, "-c", _PIP, json.dumps(target.graders())]
+    pip = [sys.executable, "-c", _PIP, json.dumps(target.markers())]
     quietly = ["--quiet", "--disable-pip-version-check"]
     return subprocess.run([*pip, "download", *quietly, *options, *wanted]).returncode == 0
 
@@ -107,7 +108,7 @@ def missing(wanted: Iterable[str], target: Target, folder: Path) -> list[str]:
     def lacks(path: Path, extras: frozenset[str]) -> set[str]:
         if (path, extras) not in known:
             known[path, extras] = set()  # two packages may need each other
-            cases = [target.graders() | {"extra": extra} for extra in ("", *extras)]
+            cases = [target.markers() | {"extra": extra} for extra in ("", *extras)]
             needs = [r for r in _requires(path) if not r.marker or any(map(r.marker.evaluate, cases))]
             known[path, extras] = {name for need in needs for name in unmet(need)}
         return known[path, extras]
@@ -123,7 +124,8 @@ def missing(wanted: Iterable[str], target: Target, folder: Path) -> list[str]:
         ]
         return min(gaps, key=len, default={f"{need.name}{need.specifier}"})
 
-    return sorted({name for text in wanted for name in unmet(Requirement(text))})
+    needs = [r for r in map(Requirement, wanted) if not r.marker or r.marker.evaluate(target.markers())]
+    return sorted({name for need in needs for name in unmet(need)})
 
 
 def _requires(wheel: Path) -> list[Requirement]:
@@ -147,9 +149,10 @@ def main(words: list[str] | None = None) -> int:
     )
     parser.add_argument("--platform", nargs="+", choices=PLATFORMS, help="default: this computer's")
     parser.add_argument("--python", nargs="+", type=_python, metavar="3.N", help="default: this Python's")
+    parser.add_argument("--tests", action="store_true", help="the test tools too")
     options = parser.parse_args(words)
     pythons = options.python or [f"{sys.version_info.major}.{sys.version_info.minor}"]
-    folder, wanted = ROOT / "wheels", course_requirements()
+    folder, wanted = ROOT / "wheels", course_requirements(options.tests)
     for target in [Target(platform, python) for platform in options.platform or [None] for python in pythons]:
         print(f"{target} ...", flush=True)
         if not download(wanted, target, folder):

@@ -50,7 +50,8 @@ def run_agent(
     llm = current(llm)
     automatic = strategy == "auto"
     if automatic:  # before Gemini 3, a request could not hold both tools and a response schema
-        strategy = "provider" if llm.model.startswith("gemini-3") else "tool"
+        recent = llm.model.startswith("gemini-") and not llm.model.startswith(("gemini-1.", "gemini-2."))
+        strategy = "provider" if recent else "tool"
     setup = Setup(question, strategy, schema, by_name(tools), system, force, max_turns)
     contents: list[Any] = [types.UserContent(question)]
 

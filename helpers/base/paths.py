@@ -11,13 +11,13 @@ from uuid import uuid4
 
 from .errors import SetupError
 from .messages import say
+from .runtime import INSTALLED
 from .settings import setting
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_INSTALLED = (_PACKAGE / "_course").is_dir()
 
 # A wheel carries notebooks/, data/ and docs/ inside the package; a checkout has them beside it.
-COURSE = _PACKAGE / "_course" if _INSTALLED else _PACKAGE.parent
+COURSE = _PACKAGE / "_course" if INSTALLED else _PACKAGE.parent
 DATA = COURSE / "data"
 NOTEBOOKS = COURSE / "notebooks"
 
@@ -36,7 +36,7 @@ def course_folder() -> Path:
     for folder in (here, *here.parents):
         if is_course(folder):
             return folder
-    return here if _INSTALLED else COURSE
+    return here if INSTALLED else COURSE
 
 
 def home(course: Path | None = None) -> Path:

@@ -1,13 +1,20 @@
 """Where the code runs. The browser edition's Python has no threads, sockets, numpy, matplotlib or pandas."""
 
 import contextvars
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 
 IN_BROWSER: bool = sys.platform == "emscripten"
+INSTALLED = (Path(__file__).resolve().parents[1] / "_course").is_dir()  # as a package, so with no run.py
+
+# What to type for the course's commands. Windows may have a `python` that only opens its Store; macOS has none.
+_PYTHONS = ("py", "python") if sys.platform == "win32" else ("python", "python3")
+COMMAND = "haru" if INSTALLED else f"{next(filter(shutil.which, _PYTHONS), 'python')} run.py"
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import SetupError
-from .runtime import IN_BROWSER
+from .runtime import COMMAND, IN_BROWSER
 from .text import decode
 
 KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "HARU_API_KEY")
@@ -52,9 +52,7 @@ def _value(text: str) -> str:
     return quoted[1] if quoted else re.split(r"(?:^|\s)#", text)[0].strip().strip(_QUOTES)
 
 
-@lru_cache(maxsize=4)
-def _parse(raw: bytes) -> dict[str, str]:
-    values: dict[str, str] = {}
+def _lines(raw: bytes) -> list[str]:
     if b"\0" not in raw[: raw.find(b"\n") + 2] and b"\n" in raw:
         raw = raw.replace(b"\0", b"")  # PowerShell's >> appends UTF-16 to a file that began as UTF-8
     try:
@@ -65,15 +63,36 @@ def _parse(raw: bytes) -> dict[str, str]:
         ) from None
     except Exception as error:  # a half-installed chardet may raise anything
         raise SetupError(
-            f"Cannot read {env_file()}, because the install is broken ({error}). Run `python run.py` to finish it."
-            " / `python run.py`를 실행해 설치를 마쳐 주세요."
+            f"Cannot read {env_file()}, because the install is broken ({error}). Run `{COMMAND} start` to finish it."
+            f" / `{COMMAND} start`를 실행해 설치를 마쳐 주세요."
         ) from None
-    for line in text.translate(_INVISIBLE).splitlines():
+    return text.translate(_INVISIBLE).splitlines()
+
+
+@lru_cache(maxsize=4)
+def _parse(raw: bytes) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for line in _lines(raw):
         if found := _LINE.fullmatch(line.strip()):
             name = found[1].upper()
             # The last one wins, but the example's empty line does not undo a key typed above it.
             values[name] = _value(found[2]) or values.get(name, "")
     return values
+
+
+def edited(raw: bytes, changes: dict[str, str]) -> str:
+    """The file with these values. A line that had another becomes a comment, so that nothing is lost."""
+    lines, added = [], dict(changes)
+    for line in _lines(raw):
+        found = _LINE.fullmatch(line.strip())
+        if found and (name := found[1].upper()) in changes:
+            if _value(found[2]) == changes[name]:
+                added.pop(name, None)
+            else:
+                line = f"# {line}"
+        lines.append(line)
+    lines += [f"{name}={value}" for name, value in added.items() if value]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def file_settings() -> dict[str, str]:

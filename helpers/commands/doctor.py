@@ -4,18 +4,21 @@ import os
 import platform
 import re
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+from uuid import uuid4
 
 from ..base.errors import CourseError, ReplyError, SetupError, describe_error
 from ..base.messages import say
 from ..base.paths import course_folder, home
 from ..base.settings import KEYS, NAMES, env_file, file_settings, setting
+
+if TYPE_CHECKING:
+    from ..engines import LLM
 
 PACKAGES = {
     "google-genai": "google.genai",
@@ -43,14 +46,16 @@ def check_python() -> str:
 
 
 def check_packages() -> str:
-    broken = []
+    broken = {}
     for name, module in PACKAGES.items():
         try:
             import_module(module)
-        except Exception:  # a half-installed package raises anything
-            broken.append(name)
+        except Exception as error:  # a half-installed package raises anything
+            broken[name] = str(error).strip().rpartition("\n")[2]  # numpy gives the cause last
     if broken:
-        raise SetupError(say("doctor.missing", names=", ".join(broken)))
+        blocked = [why for why in broken.values() if re.search("Application Control|제어 정책", why)]
+        advice = "doctor.blocked" if blocked else "doctor.missing"
+        raise SetupError(say(advice, names=", ".join(broken), detail=[*blocked, *broken.values()][0]))
     return ", ".join(f"{name} {metadata.version(name)}" for name in ("google-genai", "jupyterlab"))
 
 
@@ -91,7 +96,9 @@ def check_settings() -> str:
     try:
         # The nearest folder that exists: a check should not create anything.
         folder = next(path for path in (home(), *home().absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=folder).close()
+        probe = folder / f".{uuid4().hex}.tmp"  # not tempfile's, which on Windows tries other names for ever
+        probe.touch()
+        probe.unlink()
     except OSError as error:
         raise SetupError(say("doctor.no_home", path=home(), detail=error.strerror)) from None
     hidden = [name for name in NAMES if written.get(name) and setting(name) != written[name]]
@@ -104,29 +111,37 @@ def check_settings() -> str:
 
 
 def check_engine() -> str:
-    from pydantic import create_model
-
     from ..engines import connect
-    from ..engines.local import LocalEngine
-    from ..engines.shared.structured import ask
 
     llm = connect()
     if llm.notes:
         raise SetupError(" ".join(llm.notes))
     if not llm.info.live:
         return f"{llm.engine}; {llm.source}"
-    # The model is asked for something else and is not shown the schema, so only enforcement gets this word.
+    require_enforcement(llm)
+    return say("doctor.answered", engine=llm.engine, model=llm.model, seconds=llm.usage.seconds)
+
+
+def require_enforcement(llm: "LLM") -> None:
+    """The model is asked for something else and is not shown the schema, so only enforcement gets this word."""
+    from pydantic import create_model
+
+    from ..engines.local import LocalEngine
+    from ..engines.shared.structured import ask
+
     word: Any = Literal["fenced", "bounded"]
-    schema = create_model("Ready", ready=(word, ...))
-    if isinstance(llm.answering, LocalEngine):
-        llm.answering.shows_schema = False
+    local = llm.answering if isinstance(llm.answering, LocalEngine) else None
+    if local:
+        local.shows_schema = False
     try:
-        ask(llm, "Are you ready? Answer yes or no.", schema)
+        ask(llm, "Are you ready? Answer yes or no.", create_model("Ready", ready=(word, ...)))
     except ReplyError as error:
         if error.cause in ("not_json", "invalid"):
             raise SetupError(say("doctor.not_enforced", model=llm.model, start=error.text[:40])) from None
         raise
-    return say("doctor.answered", engine=llm.engine, model=llm.model, seconds=llm.usage.seconds)
+    finally:
+        if local:
+            local.shows_schema = True
 
 
 CHECKS: dict[str, Callable[[], str]] = {

@@ -1,13 +1,18 @@
 """The local engine on a real server. The model may be weak, so these assert only what a server guarantees."""
 
 import os
+import shutil
+import subprocess
 
 import pytest
 from pydantic import BaseModel, Field
 
 from helpers import TaskType, connect, make_plan
 from helpers.base.errors import EngineError, ReplyError, SetupError
+from helpers.base.settings import NAMES
+from helpers.cli import main
 from tests.support.chat import generate
+from tests.support.commands import advised
 
 URL, MODEL = os.environ.get("HARU_TEST_BASE_URL"), os.environ.get("HARU_TEST_MODEL")
 pytestmark = [
@@ -94,3 +99,21 @@ def test_a_prompt_past_the_context_is_an_error(llm, later_turns):
     later = [{"role": role, "parts": [{"text": "Hi"}]} for role in ("model", "user")]
     with pytest.raises(EngineError, match="does not fit"):
         generate(llm, ["cat " * 40_000, *later[:later_turns]], max_output_tokens=1)
+
+
+def test_the_model_command_finds_the_model_and_connects_it(tmp_path, monkeypatch, capsys):
+    for name in set(NAMES) - {"HARU_HOME"}:
+        monkeypatch.delenv(name, raising=False)
+    assert main(["start", str(tmp_path / "course"), "--copy-only"]) == 0
+    assert main(["model", "--url", URL, "--model", MODEL]) == 0
+    assert "keeps to the schema" in capsys.readouterr().out
+    monkeypatch.chdir(tmp_path / "course" / "notebooks")
+    assert connect().model.removesuffix(":latest") == MODEL.removesuffix(":latest")
+
+
+@pytest.mark.skipif(not shutil.which("ollama"), reason="Ollama is not installed")
+@pytest.mark.parametrize("command", [one for one in advised() if one.startswith("ollama")])
+def test_ollama_has_the_commands_that_messages_advise(command):
+    words = command.format(model=MODEL).split()
+    usage = subprocess.run([*words, "--help"], capture_output=True, text=True, check=True).stdout
+    assert f"ollama {words[1]} " in usage

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import SetupError
-from ..runtime import IN_BROWSER
+from ..runtime import COMMAND, IN_BROWSER
 from ..settings import setting
 
 
@@ -28,4 +28,4 @@ def say(key: str, /, *, in_language: str = "", **values: object) -> str:
     area, name = key.split(".", 1)
     if IN_BROWSER and f"{name}_in_browser" in catalogue(area):  # where there is no .env and no terminal
         name += "_in_browser"
-    return catalogue(area)[name][in_language or language()].format(**values)
+    return catalogue(area)[name][in_language or language()].format(haru=COMMAND, **values)

@@ -13,7 +13,7 @@ from ..shared.engine import Call, Json, Reply
 from ..shared.options import Options, positive
 from ..shared.refusals import Refusal, RetryableError, error_for, error_message, error_of
 from ..shared.remote import RemoteEngine
-from .quirks import Quirk, apply_quirks, is_wrapped, no_temperature, quirks_from_error
+from .quirks import Quirk, apply_quirks, is_wrapped, no_effort, no_temperature, quirks_from_error
 from .translate import from_chat, to_chat
 
 DEFAULT_MAX_TOKENS = 1024
@@ -30,6 +30,7 @@ class LocalEngine(RemoteEngine):
         self.max_tokens = math.ceil(positive("HARU_MAX_TOKENS") or DEFAULT_MAX_TOKENS)
         self.shows_schema = True  # the doctor hides it, so that only a server which enforces it passes
         self._quirks: frozenset[Quirk] = frozenset()
+        self._doubts_effort = True  # until a request has shown whether the server takes it
         notice = say("lab.goes_to_server", host=self.host)
         self.info = replace(
             self.info,
@@ -55,6 +56,7 @@ class LocalEngine(RemoteEngine):
             # Groq reports the model's bad JSON as an error. It is the model's answer, and has to be scored.
             body, status = {"choices": [{"message": {"content": written}}]}, 200
         if status == 200 and body.get("choices") and not body.get("error"):
+            self._doubts_effort = False
             if context := context_overflow(self, headers, chat, body):
                 raise Refused(say("engine.too_long", detail=say("engine.context_size", count=context)))
             try:
@@ -62,10 +64,14 @@ class LocalEngine(RemoteEngine):
             except (AttributeError, LookupError, TypeError):
                 raise EngineError(say("engine.not_chat_server", address=self.address)) from None
         refusal = Refusal("local", status, body, call, response.headers.get("retry-after"), bool(self.key))
-        error, found = (
-            error_for(refusal, address=self.address),
-            quirks | quirks_from_error(error_message(body)),
-        )
+        error = error_for(refusal, address=self.address)
+        found = self._quirks | quirks_from_error(error_message(body))
+        if status == 400 and refusal.is_vague and self._doubts_effort:
+            # Gemini's OpenAI-style address refuses reasoning_effort without naming it. So try once without.
+            if no_effort in quirks:
+                self._quirks, self._doubts_effort = self._quirks - {no_effort}, False
+                raise error
+            found |= {no_effort}
         if (
             status in (400, 422)
             and isinstance(error, CourseError)

@@ -13,7 +13,7 @@ Quirk = Callable[[Json], Json]
 WRAPPER = "wrapped"
 
 
-def _no_effort(chat: Json) -> Json:
+def no_effort(chat: Json) -> Json:
     return {name: value for name, value in chat.items() if name != "reasoning_effort"}
 
 
@@ -55,7 +55,7 @@ def _not_strict(chat: Json) -> Json:
 
 # In the order in which they are applied.
 _QUIRKS: dict[str, Quirk] = {
-    "reasoning|think": _no_effort,
+    "reasoning|think": no_effort,
     "temperature.*(not support|unsupport|deprecated|only the default)|(no|unsupported|support).{0,20}temperature": no_temperature,
     "max_completion_tokens": _completion_tokens,
     "invalid schema|anyOf|additionalProperties|'required'|strict": _strict_schema,

@@ -40,6 +40,10 @@ class Refusal:
         return bool(re.search(pattern, json.dumps(error_of(self.body)), re.IGNORECASE))
 
     @property
+    def is_vague(self) -> bool:
+        return self.says(r"argument|^(bad|invalid) request|^$")
+
+    @property
     def enum_values(self) -> int:
         schema = given_schema(self.call) or get_field(self.call.config, "response_schema")
         return sum(len(node.get("enum") or ()) for node in subschemas(schema))
@@ -84,7 +88,7 @@ def _lacks_schema_mode(r: Refusal) -> bool:
 
 
 def _schema_too_large(r: Refusal) -> bool:
-    if r.status == 400 and r.enum_values > _LARGE_ENUM and r.says(r"argument|^(bad|invalid) request|^$"):
+    if r.status == 400 and r.enum_values > _LARGE_ENUM and r.is_vague:
         return True
     return r.says(r"too many (states|enum)|enum values|schema.{0,40}too (large|complex|big)")
 
