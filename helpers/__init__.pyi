@@ -8,8 +8,8 @@ from .course.exercises.checking import hint as hint
 from .course.exercises.checking import progress as progress
 from .course.exercises.checking import solution as solution
 from .course.hand_in import hand_in as hand_in
-from .course.own_desk import open_desk as open_desk
-from .course.own_desk import run_alone as run_alone
+from .course.own_desk.alone import run_alone as run_alone
+from .course.own_desk.folder import open_desk as open_desk
 from .engines import ScriptedReply as ScriptedReply
 from .engines import connect as connect
 from .engines import scripted as scripted

@@ -27,6 +27,7 @@ from helpers.lab.descriptions.ready import SIZE, STUDIED
 from helpers.lab.fence.asking import ARMS
 from helpers.ui.desk import SUGGESTED
 
+from . import score_own_desk
 from .cells import run_cell
 from .listing import ask_listing
 from .study import run_again, run_study, run_three
@@ -117,7 +118,7 @@ def _run_cells(*numbers: str) -> None:
 
 
 def lessons_8b(llm: LLM) -> bool:
-    _run_cells("00", "01", "02", "03", "04", "05", "06", "07", "08", "13", "14")
+    _run_cells("00", "01", "02", "03", "04", "05", "06", "07", "08", "13")
     for question in SUGGESTED:
         print(helpers.answer_inquiry(question, llm))
     return True
@@ -132,6 +133,15 @@ def _run_live(number: str, recording: str, llm: LLM) -> bool:
 
 def tuning(llm: LLM) -> bool:
     return _run_live("11", "tuning", llm)
+
+
+def own_desk(llm: LLM) -> bool:
+    return _run_live("14", "own_desk", llm)
+
+
+def own_desk_held_out(llm: LLM) -> bool:
+    score_own_desk.score(llm, AT_ONCE)
+    return True
 
 
 def replanning(llm: LLM) -> bool:
@@ -154,6 +164,8 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
         lessons_8b,
         tuning,
         replanning,
+        own_desk,
+        own_desk_held_out,
     )
 }
 

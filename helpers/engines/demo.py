@@ -15,9 +15,10 @@ from .shared.engine import Call, EngineInfo, Reply
 
 class DemoEngine:
     def __init__(self) -> None:
-        # All are one model's: on the lessons' wording, the book's, and lesson 06's shelf.
+        # All are one model's: on the lessons' wording, the book's, lesson 06's shelf and lesson 14's desk.
         self.recordings = [
-            replay_folder(DATA / "recordings" / name) for name in ("lessons_8b", "listing", "wordings")
+            replay_folder(DATA / "recordings" / name)
+            for name in ("lessons_8b", "listing", "wordings", "own_desk")
         ]
         model = self.recordings[0].info.model
         self.info = EngineInfo("demo", model, say("engine.by_demo", model=model))

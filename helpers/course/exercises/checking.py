@@ -21,7 +21,7 @@ from ..lessons.source import lessons, read
 from .kit import Endless, NotTried, NotYet, answering, within_limits
 
 # Imported in turn until one has the check, so that an early lesson does not wait for the lab to load.
-_CHECKS = ("schema_lessons", "worker_lessons", "later_lessons", "side_trips")
+_CHECKS = ("schema_lessons", "worker_lessons", "later_lessons", "side_trips", "own_desk")
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,4 +1,4 @@
-"""Checks for the rest of the main road: lessons 06, 07, 11 and 14."""
+"""Checks for the rest of the main road: lessons 06, 07 and 11."""
 
 import math
 import re
@@ -7,8 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ...base.checks import is_enum, is_model, value_of
-from ...base.paths import COURSE
+from ...base.checks import is_model
 from ...engines.shared.engine import Call, text_of
 from ...lab.variants.wire import request_diff
 from ...planning.schema import Plan, PlanTask, TaskType
@@ -206,61 +205,3 @@ def check_11b(honest: Any) -> None:
     tried(honest)
     if (number := re.sub(r"\.0*$", "", str(honest).strip(" %"))) != "72":
         raise NotYet("ex11." + {"81": "b_chosen", "79": "b_spent"}.get(number, "b_choose"))
-
-
-def _values(kinds: Any) -> list[str]:
-    if not is_enum(kinds) or len(kinds) < 3 or not all(isinstance(kind.value, str) for kind in kinds):
-        raise NotYet("ex14.c_enum")
-    return [kind.value for kind in kinds]
-
-
-def _check_definitions(kinds: Any) -> None:
-    for value in _values(kinds):
-        if not re.search(rf"(?<!\w){re.escape(value)} ?:[^\n:]{{5}}", vars(kinds).get("__doc__") or ""):
-            raise NotYet("ex14.a_undefined", value=value)
-
-
-def _check_cases(kinds: Any, cases: Any) -> None:
-    tried(cases)
-    values = _values(kinds)
-    if not isinstance(cases, list | tuple) or not all(
-        isinstance(case, list | tuple)
-        and len(case) == 2
-        and isinstance(case[0], str)
-        and isinstance(case[1], list | tuple | set)
-        for case in cases
-    ):
-        raise NotYet("ex14.b_pairs")
-    labels = [{str(value_of(kind)) for kind in needed} for _, needed in cases]
-    used = set[str]().union(*labels)
-    if unknown := used - set(values):
-        raise NotYet("ex14.b_unknown", value=min(unknown), names=", ".join(values))
-    if (count := len({text.strip() for text, _ in cases} - {""})) < 5:
-        raise NotYet("ex14.b_few", count=count)
-    if unused := set(values) - used:
-        raise NotYet("ex14.b_unused", value=min(unused))
-    if all(labels) or max(map(len, labels)) < 2:
-        raise NotYet("ex14.b_easy")
-
-
-def _example(name: str) -> str:
-    return (COURSE / "examples" / name).read_text(encoding="utf-8")
-
-
-def check_14c(desk: Any) -> None:
-    kinds, example = getattr(desk, "TaskType", None), _example("own_desk.py")
-    values = _values(kinds)
-    if set(values) == set(re.findall(r'(?m)^    [A-Z]+ = "(\w+)"$', example)):
-        raise NotTried
-    _check_definitions(kinds)
-    if lacking := [value for value in values if not callable(desk.WORKERS.get(value))]:
-        raise NotYet("ex14.c_worker", value=lacking[0])
-    if desk.SYSTEM in example and "account" not in values:
-        raise NotYet("ex14.c_system")
-
-
-def check_14d(desk: Any, tests: Any) -> None:
-    cases = getattr(tests, "CASES", None)
-    if cases and all(f'("{case[0]}",' in _example("test_own_desk.py") for case in cases):
-        raise NotTried
-    _check_cases(getattr(desk, "TaskType", None), cases)
