@@ -38,7 +38,7 @@ def measure(size, folder):
         domain.BOOKS.shortlist(chat.db, "M001", words)
         times.append(1000 * (time.perf_counter() - started))
         model = chat.ctx.model = Scripted(
-            {"tasks": [{"task_type": "find_book", "book": words}]}, {"numbers": []}
+            {"tasks": [{"task_type": "find_book", "book": words}]}, {"number": 0}
         )
         chat.send(words)
         sizes += [len(json.dumps(request, ensure_ascii=False).encode()) for request in model.sent]

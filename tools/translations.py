@@ -26,7 +26,8 @@ def pairs() -> dict[str, tuple[str, str]]:
     for path in sorted((COURSE / "helpers" / "base" / "messages").glob("*.toml")):
         for key, texts in catalogue(path.stem).items():
             found[f"{path.stem}.{key}"] = (texts["en"], texts.get("ko", ""))
-    for twin in (COURSE / "README.ko.md", *sorted((COURSE / "docs").glob("*.ko.md"))):
+    readmes = COURSE / "README.ko.md", COURSE / "examples" / "own_desk" / "README.ko.md"
+    for twin in (*readmes, *sorted((COURSE / "docs").glob("*.ko.md"))):
         name = twin.relative_to(COURSE).as_posix().replace(".ko.md", ".md")
         found[name] = ((COURSE / name).read_text(encoding="utf-8"), twin.read_text(encoding="utf-8"))
     return found

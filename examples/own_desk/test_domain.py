@@ -7,7 +7,7 @@ import domain
 import pytest
 from pattern import Conversation, Scripted
 
-FIRST, NONE = {"numbers": [1]}, {"numbers": []}
+FIRST, NONE = {"number": 1}, {"number": 0}
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +55,7 @@ def test_a_hold_is_cancelled_only_on_a_yes(answer, left):
 
 
 def test_with_two_books_of_one_title_it_asks_which():
-    chat = desk(plan("reserve", book="겨울 기차역 탐정"), {"numbers": [1, 2]})
+    chat = desk(plan("reserve", book="겨울 기차역 탐정"), FIRST)
     assert "1. 겨울 기차역 탐정 / 정보라\n2. 겨울 기차역 탐정 / " in chat.send(
         "겨울 기차역 탐정 예약해 주세요"
     )

@@ -77,5 +77,13 @@ def test_other_right_answers(exercise, old, new):
     assert attempt(exercise, old, new, exercise_names())
 
 
+def test_a_repair_tells_the_model_what_failed():
+    names = exercise_names()
+    assert "task_type" in (said := str(names["script"].last.request)) and "Input should be" in said
+    run_cell(next(cell for cell in cells_of("07") if cell.id == "validator").versions["code"], names)
+    first, second = (str(exchange.request) for exchange in names["script"].exchanges)
+    assert "nothing to depend on" in second and "nothing to depend on" not in first
+
+
 def test_the_chapters_plan_is_not_bounded():
     assert check("07a", Plan).reason == "ex07.a_no_maximum"

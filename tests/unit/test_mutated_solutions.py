@@ -20,8 +20,8 @@ HARMLESS = {
     "11a": ["-1"],
     "08a": ["strict=True"],
     "08b": ["max(1, len(tasks))"],
-    "14c": ["-encoding="],
-    "14d": ["-encoding=", "-'search'", "-'loan'"],  # a label, where another case has that type too
+    "14e": ["-encoding="],
+    "14f": ["-encoding="],
 }
 
 
@@ -52,13 +52,13 @@ def test_no_wrong_mutant_passes(number, monkeypatch, tmp_path):
     for cell in cells[: last + 1]:
         for label, code in mutants(cell.versions.get("solution", "")):
             # Lesson 14's solutions edit files, so each mutant starts from the same ones.
-            files = {path: path.read_bytes() for path in tmp_path.rglob("*.py")}
+            files = {path: path.read_bytes() for path in tmp_path.rglob("*_desk/*.*")}
             try:
                 verdict = run_cell(code, dict(names))
             except Exception:  # the cell itself fails, before any check
                 continue
             finally:
-                for path in tmp_path.rglob("*.py"):
+                for path in tmp_path.rglob("*_desk/*.*"):
                     path.write_bytes(files[path]) if path in files else path.unlink()
             if verdict and not any(text in label for text in HARMLESS.get(cell.id[3:], ())):
                 passed.append(f"{cell.id} {label}")

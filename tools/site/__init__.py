@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tomllib
+import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -12,6 +13,8 @@ ROOT = HERE.parents[1]
 LANGUAGES = ("en", "ko")
 HOMES = {"en": "", "ko": "ko/"}
 READ_ONLY = ("08", "10")  # the lessons that a browser cannot run
+STARTER = "examples/own_desk"  # lesson 14's folder. By name, so that no database or log is published
+STARTER_FILES = ("*.py", "pattern/*.py", "README*.md", "requirements.txt", "cases.jsonl")
 WORDS = tomllib.loads((HERE / "words.toml").read_text(encoding="utf-8"))
 
 
@@ -35,6 +38,17 @@ def published(path: Path) -> str:
     if re.search(r"AIza[\w-]{30}|AQ\.[\w-]{30}|\bsk-[\w-]{30}", text):
         raise BuildFailed(WORDS["errors"]["key"].format(path=path))
     return text
+
+
+def starter_files() -> list[Path]:
+    return sorted(path.relative_to(ROOT) for names in STARTER_FILES for path in (ROOT / STARTER).glob(names))
+
+
+def zip_starter(target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in starter_files():
+            archive.writestr(path.relative_to("examples").as_posix(), published(path))
 
 
 def call(*command: str | Path, folder: Path | None = None) -> None:

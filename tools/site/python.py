@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from . import HERE, ROOT, call, npm_package, tool, write
+from . import HERE, ROOT, STARTER_FILES, call, npm_package, tool, write
 
 # These go together, and with jupyterlite-pyodide-kernel in requirements-site.txt.
 PYODIDE, PYTHON, PLATFORM = "314.0.8", "3.14", "pyemscripten_2026_0_wasm32"
@@ -23,7 +23,7 @@ _UNUSED = (
 _CODE = ("helpers/**/*.py", "helpers/__init__.pyi", "helpers/base/messages/*.toml")
 _DATA = (
     "lessons/*.md",
-    "examples/*.py",
+    *(f"examples/own_desk/{names}" for names in STARTER_FILES),
     "data/answers/*.toml",
     "data/examples/*.csv",
     "data/recordings/*/replies.jsonl.gz",

@@ -9,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from . import HERE, HOMES, READ_ONLY, ROOT, WORDS, call, notebooks, published, write
+from . import HERE, HOMES, READ_ONLY, ROOT, STARTER, WORDS, call, notebooks, published, write, zip_starter
 from .outputs import as_markdown, part_of, read_notebook
 from .slides import RUNS
 
@@ -81,6 +81,9 @@ def relink(source: str, language: str, pages: Path, text: str) -> str:
             return found[0]
         target = posixpath.normpath(posixpath.join(posixpath.dirname(source), found[4]))
         page = page_of(target)
+        if target == STARTER or target.startswith(f"{STARTER}/"):  # the folder is one download
+            zip_starter(pages / (page := f"{STARTER}.zip"))
+            return f"[{found[3]}]({posixpath.relpath(page, posixpath.dirname(page_of(source)) or '.')})"
         if _ATTACHED.fullmatch(target) and not target.startswith(("..", "/")) and (ROOT / target).is_file():
             (pages / page).parent.mkdir(parents=True, exist_ok=True)
             if page == target:
@@ -93,8 +96,7 @@ def relink(source: str, language: str, pages: Path, text: str) -> str:
             other = HOMES[OTHER[language]] + page.replace(".md", ".html")
             page = "../" * HOMES[language].count("/") + other
         there = posixpath.relpath(page, posixpath.dirname(page_of(source)) or ".")
-        saved_as = f'{{download="{posixpath.basename(target)}"}}' if target.startswith("examples/") else ""
-        return f"{found[2]}[{found[3]}]({there}{found[5] or ''}){saved_as}"
+        return f"{found[2]}[{found[3]}]({there}{found[5] or ''})"
 
     return _CODE_OR_LINK.sub(link, text)
 

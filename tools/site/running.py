@@ -7,7 +7,20 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import HERE, LANGUAGES, ROOT, WORDS, call, notebooks, published, python, write
+from . import (
+    HERE,
+    LANGUAGES,
+    ROOT,
+    STARTER,
+    WORDS,
+    call,
+    notebooks,
+    published,
+    python,
+    starter_files,
+    write,
+    zip_starter,
+)
 from .outputs import read_notebook
 from .reading import sources
 
@@ -24,8 +37,9 @@ def build(scratch: Path, site: Path) -> None:
         for source in sources(language).values():
             if source.startswith("docs/"):
                 write(files / source, published(Path(source)))
-    for name in ("own_desk.py", "test_own_desk.py"):
-        write(files / "examples" / name, published(Path("examples", name)))
+    for path in starter_files():
+        write(files / path, published(path))
+    zip_starter(files / f"{STARTER}.zip")
     for picture in (ROOT / "docs" / "pictures").iterdir():  # JupyterLite cannot show an SVG that is not ASCII
         svg = picture.read_text(encoding="utf-8").encode("ascii", "xmlcharrefreplace").decode()
         write(files / "docs" / "pictures" / picture.name, svg)

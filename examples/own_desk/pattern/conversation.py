@@ -87,7 +87,7 @@ class Conversation:
             return [
                 ctx.say(f"Write 1 to {LONGEST_MESSAGE} characters.", f"1~{LONGEST_MESSAGE}자로 적어 주세요.")
             ]
-        self.turn["text"], ctx.korean, ctx.chosen = message, _is_korean(message, []), {}
+        self.turn["text"], ctx.korean, ctx.found = message, _is_korean(message, []), {}
         self.tasks = ctx.model.ask(self.domain.Plan, self.domain.SYSTEM, message).tasks
         self.turn["plan"] = [task.model_dump(mode="json") for task in self.tasks]
         ctx.korean = _is_korean(message, self.turn["plan"])
@@ -99,11 +99,11 @@ class Conversation:
             return True  # it names no row, so the question is asked again
         if (number := number_in(message)) is not None:
             if 1 <= number <= len(asking.rows):
-                self.ctx.chosen[asking.key] = asking.rows[number - 1]
+                self.ctx.found[asking.key] = [asking.rows[number - 1]]
             return True
-        if len(picked := self.ctx.pick(asking.rows, message)) == 1:
-            self.ctx.chosen[asking.key] = picked[0]
-        return len(picked) == 1
+        if picked := self.ctx.pick(asking.rows, message):
+            self.ctx.found[asking.key] = [picked]
+        return picked is not None
 
     def _work(self) -> list[str]:
         """Run the unfinished tasks. A worker only reads, so it is simply run again after the user has answered."""

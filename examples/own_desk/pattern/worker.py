@@ -10,10 +10,8 @@ from pydantic import BaseModel, ValidationInfo, field_validator
 from .model import Model
 from .search import SHORTLIST, Row, Search, indexed_terms, terms_of
 
-CHOOSER = (
-    "A user wants a row of a numbered list. Give the number of each row that they could mean. "
-    "Give no number if what they want is not in the list."
-)
+CHOOSER = """Give the number of the row that is wanted. Part of a name, or a slip in spelling, is enough.
+If a different name is wanted, or something else, give 0. Write the JSON on one line."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +36,14 @@ class Several(Exception):
 
 
 class Choice(BaseModel):
-    numbers: list[int]
+    number: int
 
-    @field_validator("numbers")
+    @field_validator("number")
     @classmethod
-    def in_the_list(cls, numbers: list[int], info: ValidationInfo) -> list[int]:
-        if info.context and not all(1 <= number <= info.context["count"] for number in numbers):
-            raise ValueError(f"The rows are numbered 1 to {info.context['count']}")
-        return sorted(set(numbers))
+    def in_the_list(cls, number: int, info: ValidationInfo) -> int:
+        if info.context and not 0 <= number <= info.context["count"]:
+            raise ValueError(f"Give a number from 0 to {info.context['count']}")
+        return number
 
 
 def numbered(rows: list[Row]) -> str:
@@ -58,7 +56,7 @@ class Context:
     user: str  # from the login, and never from a model
     model: Model
     korean: bool = False
-    chosen: dict[tuple[Search, str], Row] = field(default_factory=dict)  # for the message in hand
+    found: dict[tuple[Search, str], list[Row]] = field(default_factory=dict)  # for the message in hand
     last: str = ""  # the label of the row that was last spoken of
     choices: list[dict[str, Any]] = field(default_factory=list)  # for the log
 
@@ -68,34 +66,32 @@ class Context:
     def choose(self, search: Search, words: str | None) -> Any:
         """The key of the row that the words mean. With none or several, the worker stops and the desk says so."""
         key = search, words or ""
-        if key not in self.chosen:
-            rows = self._named(search, words) if words and terms_of(words) else self._unnamed(search)
-            if len(rows) > 1:
-                raise Several(key, rows)
-            if not rows:
-                raise NotFound(words or "")
-            self.chosen[key] = rows[0]
-        elif self.chosen[key] not in search.rows(self.db, self.user):  # it went while the user was thinking
-            raise NotFound(self.chosen[key].label)
-        self.last = self.chosen[key].label
-        return self.chosen[key].key
+        if key not in self.found:
+            named = words and terms_of(words)
+            self.found[key] = self._named(search, key[1]) if named else self._unnamed(search)
+        rows = self.found[key]
+        if len(rows) > 1:
+            raise Several(key, rows)
+        if not rows or rows[0] not in search.rows(self.db, self.user):  # it may go while the user thinks
+            raise NotFound(key[1])
+        self.last = rows[0].label
+        return rows[0].key
 
-    def pick(self, rows: list[Row], words: str) -> list[Row]:
-        choice = self.model.ask(Choice, CHOOSER, f"{numbered(rows)}\nWanted: {words}", count=len(rows))
-        picked = [rows[number - 1] for number in choice.numbers]
+    def pick(self, rows: list[Row], words: str) -> Row | None:
+        number = self.model.ask(Choice, CHOOSER, f"{numbered(rows)}\nWanted: {words}", count=len(rows)).number
+        picked = rows[number - 1] if number else None
         self.choices.append(
-            {"words": words, "offered": [r.key for r in rows], "picked": [r.key for r in picked]}
+            {"words": words, "offered": [row.key for row in rows], "picked": picked and picked.key}
         )
         return picked
 
     def _named(self, search: Search, words: str) -> list[Row]:
         rows = search.shortlist(self.db, self.user, words)
-        picked = self.pick(rows, words) if rows else []
-        if len(picked) != 1:
-            return picked
-        # A model that picks one of two rows which the words fit equally well has guessed.
-        shared = set(terms_of(words)) & set(indexed_terms(picked[0].label))
-        return [row for row in rows if row in picked or (shared and shared <= set(indexed_terms(row.label)))]
+        if not rows or not (picked := self.pick(rows, words)):
+            return []
+        # Among rows that the words fit equally well, the model could only guess. So they all stay.
+        fitting = set(terms_of(words)) & set(indexed_terms(picked.label))
+        return [row for row in rows if fitting <= set(indexed_terms(row.label))]
 
     def _unnamed(self, search: Search) -> list[Row]:
         """For "it" or "mine": the row last spoken of, or else all of the rows if they are few."""

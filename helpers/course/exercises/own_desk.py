@@ -38,7 +38,7 @@ def check_14e(desk: Any, user: Any, tasks: Any) -> None:
         turns = [turn for task in tasks for turn in _try_task(desk, user, task)]
     except InputError as error:
         raise NotYet("ex14.e_said", detail=str(error)) from None
-    if not any(choice["picked"] for turn in turns for choice in turn["choices"]):
+    if not any(turn["choices"] for turn in turns):
         raise NotYet("ex14.e_no_search", detail=turns[0]["reply"][:200])
     if not any(turn["done"] for turn in turns):
         raise NotYet("ex14.e_no_action", detail=turns[-1]["reply"][:200])
@@ -72,9 +72,9 @@ def _try_task(desk: OwnDesk, user: Any, task: dict[str, Any]) -> list[dict[str, 
 
     def stand_in(request: Any) -> Any:
         _check_request(desk, json.dumps(request, ensure_ascii=False))
-        if request.schema != desk.schema and "numbers" not in request.schema["properties"]:
+        if request.schema != desk.schema and "number" not in request.schema["properties"]:
             raise NotYet("ex14.e_own_request")
-        return desk.pattern.servers.Reply(plan if request.schema == desk.schema else '{"numbers": [1]}')
+        return desk.pattern.servers.Reply(plan if request.schema == desk.schema else '{"number": 1}')
 
     turns = []
     with desk.conversation(user, desk.pattern.Model(stand_in)) as chat:
