@@ -11,7 +11,7 @@ _YES = (
 )
 _NO = "no|n|nope|never mind|don t|아니|아니요|아니오|아뇨|됐어요?|안 할게요"
 _THANKS = "please|thanks|thank you|감사합니다|고마워요?"
-_GO_ON = f"that s (?:right|fine)|(?:do )?both|둘 ?다|그대로|부탁(?:해요?|합니다|드려요|드립니다)|{_PLEASE_DO}"
+_GO_ON = f"and|that s (?:right|fine|it|the one)|(?:do )?both|둘 ?다|그대로|부탁(?:해요?|합니다|드려요|드립니다)|{_PLEASE_DO}"
 
 
 def _only(message: str, answers: str, others: str) -> bool:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from . import sentences
 from .answers import is_no, is_yes, number_in
 from .database import open_database, transaction
 from .model import Model, ModelError, without_keys
@@ -59,7 +60,7 @@ class Conversation:
         offers, self.offers = self.offers, []  # an offer lasts for one turn, so it cannot be taken twice
         if offers and all(is_yes(message, action.verb) for _, action in offers):
             return [self._carry_out(task, action.question) for task, action in offers]
-        unchanged = [say("Nothing was changed.", "아무것도 바꾸지 않았습니다.")]
+        unchanged = [say(*sentences.UNCHANGED)]
         if is_no(message):
             self.tasks, self.asking = [], None
             return unchanged
@@ -71,22 +72,14 @@ class Conversation:
             return lines + self._plan(message)
         except ModelError as error:
             self._report(error)
-            return [
-                say(
-                    "I could not read that. Please try again.",
-                    "문의를 처리하지 못했습니다. 다시 보내 주세요.",
-                ),
-                *unchanged,
-            ]
+            return [say(*sentences.NO_PLAN), *unchanged]
 
     def _plan(self, message: str) -> list[str]:
         ctx = self.ctx
         if is_yes(message):
-            return [ctx.say("Nothing is waiting for a yes.", "확인을 기다리는 요청이 없습니다.")]
+            return [ctx.say(*sentences.NOTHING_WAITS)]
         if not 0 < len(message) <= LONGEST_MESSAGE:
-            return [
-                ctx.say(f"Write 1 to {LONGEST_MESSAGE} characters.", f"1~{LONGEST_MESSAGE}자로 적어 주세요.")
-            ]
+            return [ctx.say(*sentences.LENGTH).format(LONGEST_MESSAGE)]
         self.turn["text"], ctx.korean, ctx.found = message, _is_korean(message, []), {}
         self.tasks = ctx.model.ask(self.domain.Plan, self.domain.SYSTEM, message).tasks
         self.turn["plan"] = [task.model_dump(mode="json") for task in self.tasks]
@@ -126,29 +119,22 @@ class Conversation:
             else:
                 lines.append(result)
         if self.asking:
-            which = ctx.say(
-                "Which one? Give its number, or ask again in more words.",
-                "어느 것인가요? 번호로 답하거나 더 자세히 적어 주세요.",
-            )
-            return [*lines, which, numbered(self.asking.rows)]
+            return [*lines, ctx.say(*sentences.WHICH), numbered(self.asking.rows)]
         self.tasks, self.offers = [], [*offers.values()]
         if offers:
-            lines += [*offers, ctx.say("Answer yes or no.", "'네' 또는 '아니요'로 답해 주세요.")]
+            lines += [*offers, ctx.say(*sentences.CONFIRM)]
         return lines
 
     def _carry_out(self, task: Any, question: str) -> str:
         """Run the worker again inside the transaction, and act only if it still asks what the user agreed to."""
-        not_done = self.ctx.say("Not done: ", "처리하지 않았습니다: ") + question
+        not_done = self.ctx.say(*sentences.NOT_DONE).format(question)
         try:
             with transaction(self.db):
                 now = self.domain.WORKERS[task.task_type](task, self.ctx)
                 if not isinstance(now, Action):
                     return f"{not_done} {now}"
                 if now.question != question:
-                    return f"{not_done} " + self.ctx.say(
-                        "Things have changed. Please ask again.",
-                        "그사이 내용이 바뀌었습니다. 다시 요청해 주세요.",
-                    )
+                    return f"{not_done} {self.ctx.say(*sentences.OUT_OF_DATE)}"
                 now.do()
         except Exception as error:
             return f"{not_done} {self._failure(task, error)}"
@@ -159,16 +145,8 @@ class Conversation:
         say = self.ctx.say
         if not isinstance(error, NotFound):
             self._report(error)
-            return say(
-                f"This step failed, and changed nothing: {task.task_type}",
-                f"이 작업은 실패했고, 바뀐 것은 없습니다: {task.task_type}",
-            )
-        if str(error):
-            return say(f"Not found: {error}", f"찾지 못했습니다: {error}")
-        return say(
-            "I found nothing to go on. Please ask again, with its name.",
-            "대상을 찾지 못했습니다. 이름을 넣어 다시 요청해 주세요.",
-        )
+            return say(*sentences.FAILED).format(task.task_type)
+        return say(*sentences.NOT_FOUND).format(error) if str(error) else say(*sentences.NO_NAME)
 
     def _report(self, error: Exception) -> None:
         """The reason is for whoever runs the desk, and is not part of the reply."""

@@ -18,7 +18,7 @@ def try_out(user: str, database: str, live: bool) -> dict[str, Any]:
     pattern.Conversation(domain, user, model)
     lines = Path("cases.jsonl").read_text(encoding="utf-8-sig").splitlines()
     cases = [json.loads(line) for line in lines if line.strip()]
-    unreached, errors, replies = list(domain.WORKERS), [], []
+    unreached, errors, replies = list(domain.WORKERS), list[str](), []
     for kind in domain.WORKERS if live else ():
         for text in [case["text"] for case in cases if kind in (case["label"] or [])][:2]:
             if kind in unreached and not errors:
