@@ -52,7 +52,7 @@ class Renew(BaseModel):
 
     task_type: Literal["renew"]
     book: Named
-    weeks: int = Field(description="1 unless they say")
+    weeks: int | None = Field(description="null unless the message says how long")
 
 
 class Plan(BaseModel):
@@ -62,7 +62,7 @@ class Plan(BaseModel):
 SYSTEM = """You plan the work of a library's desk. Make one task for each thing that the member asks for, and no other.
 Most messages need one task. Thanks, chat and what they decline need none.
 In `book`, copy the title from the message, with the author if they give one. If they name no book, leave it "".
-Write the JSON on one line."""
+Write one line, such as {"tasks": [{"task_type": "renew", "book": "Emma", "weeks": null}]}"""
 HELP = (
     "I can find a book, list yours, reserve one, cancel a hold or renew a loan.",
     "도서 검색, 내 대출과 예약 조회, 예약, 예약 취소, 대출 연장을 도와드립니다.",
@@ -125,13 +125,12 @@ def renew(task: Renew, ctx: Context) -> str | Action:
     loan = ctx.db.execute(f"SELECT due, renewed FROM loans WHERE {mine}", [ctx.user, book]).fetchone()
     if loan["renewed"]:
         return ctx.say(f"{name} was renewed once already.", f"{name}: 이미 한 번 연장했습니다.")
-    if (
-        not 1 <= task.weeks <= 3
-    ):  # a rule of the library's: in the schema, it would make the model write 3 for 5
+    weeks = 1 if task.weeks is None else task.weeks
+    if not 1 <= weeks <= 3:  # as a bound in the schema, this would make the model write 3 for 5
         return ctx.say(
             "A loan can be renewed by one to three weeks.", "연장은 1주에서 3주까지 할 수 있습니다."
         )
-    due = str(date.fromisoformat(loan["due"]) + timedelta(weeks=task.weeks))
+    due = str(date.fromisoformat(loan["due"]) + timedelta(weeks=weeks))
     return Action(
         question=ctx.say(f"Renew {name} until {due}?", f"{name}: {due}까지 연장할까요?"),
         do=lambda: ctx.db.execute(

@@ -162,6 +162,11 @@ def test_the_search_follows_the_table_and_finds_a_name_as_people_type_it(desk, l
     assert search.shortlist(chat.db, "M001", words) == [(0, label)]
 
 
+def test_a_row_with_one_word_in_common_is_not_offered(desk):
+    chat = start(desk, plan(task("renew", book="Silent Forest Maps", weeks=None)))
+    assert chat.send("Extend Silent Forest Maps") == "Not found: Silent Forest Maps"
+
+
 def test_any_text_is_only_text(desk):
     chat = start(desk)
     before = stored(desk)

@@ -39,6 +39,11 @@ def indexed_terms(label: str) -> list[str]:
     return terms_of(label) + across + re.findall(rf"\b[{JOINED}]", " ".join(words))
 
 
+def _share_half(terms: list[str], stems: list[str], label: str) -> bool:
+    shared = {*terms, *stems} & set(indexed_terms(label))
+    return 2 * len(shared) >= min(len(set(terms)), len(set(terms_of(label))))
+
+
 class Search:
     """The rows of a query whose two columns are a key and a label. The query may use `:user`.
 
@@ -69,12 +74,16 @@ class Search:
             return self._rows
 
     def shortlist(self, db: sqlite3.Connection, user: str, words: str) -> list[Row]:
-        """The best rows that have all of the words. If there are none, the best that have some."""
+        """The best rows that have all of the words. If there are none, the best that have about half."""
         terms = terms_of(words)[:20]
         stems = re.findall(rf"\b([{JOINED}])[{JOINED}]\b", words)[:20]  # 흙을 may be 흙 and a particle
         with self._lock:
             rows = self.rows(db, user)
-            return [rows[at] for at in self._match(" AND ", terms) or self._match(" OR ", terms + stems)]
+            if whole := self._match(" AND ", terms):
+                return [rows[at] for at in whole]
+            near = [rows[at] for at in self._match(" OR ", terms + stems)]
+        # One word in common is no likeness, and a model that is shown such a row tends to take it.
+        return [row for row in near if _share_half(terms, stems, row.label)]
 
     def _match(self, joiner: str, terms: list[str]) -> list[int]:
         query = joiner.join(f'"{term}"' for term in dict.fromkeys(terms)) or '""'

@@ -78,7 +78,9 @@ class Context:
         return rows[0].key
 
     def pick(self, rows: list[Row], words: str) -> Row | None:
-        number = self.model.ask(Choice, CHOOSER, f"{numbered(rows)}\nWanted: {words}", count=len(rows)).number
+        number = self.model.ask(
+            Choice, CHOOSER, f"{numbered(rows)}\n0. None of these\nWanted: {words}", count=len(rows)
+        ).number
         picked = rows[number - 1] if number else None
         self.choices.append(
             {"words": words, "offered": [row.key for row in rows], "picked": picked and picked.key}
