@@ -11,7 +11,7 @@ from typing import Any
 
 from . import sentences
 from .answers import is_no, is_yes, number_in
-from .database import open_database, transaction
+from .database import find_user, open_database, transaction
 from .model import Model, ModelError, without_keys
 from .worker import Action, Context, NotFound, Several, numbered
 
@@ -22,13 +22,10 @@ logger = logging.getLogger("desk")
 class Conversation:
     """`domain` is a module such as domain.py. Keep one Conversation for each user, and send one message at a time."""
 
-    def __init__(self, domain: Any, user: str, model: Model, log: Path | None = None) -> None:
+    def __init__(self, domain: Any, user: str | int, model: Model, log: Path | None = None) -> None:
         self.domain, self.log = domain, log
         self.db = open_database(domain.DATABASE, domain.create, domain.OWNERS, str(user))
-        if not self.db.execute(domain.USER, {"user": str(user)}).fetchone():
-            self.db.close()
-            raise ValueError(f"There is no user {user!r} in the database.")
-        self.ctx = Context(self.db, str(user), model)
+        self.ctx = Context(self.db, find_user(self.db, domain.USER, str(user)), model)
         self.tasks: list[Any] = []  # those that are not finished
         self.asking: Several | None = None
         self.offers: list[tuple[Any, Action]] = []  # what waits for a yes, each with its task

@@ -1,5 +1,6 @@
 """One user's connection. SQLite itself refuses a write before the yes, and a write to another user's row."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -28,6 +29,15 @@ def open_database(
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA query_only = ON")
     return db
+
+
+def find_user(db: sqlite3.Connection, query: str, user: str) -> str | int:
+    """The id as the database has it. In a column with no declared type, '7' is not 7."""
+    if db.execute(query, {"user": user}).fetchone():
+        return user
+    if re.fullmatch("[0-9]{1,18}", user) and db.execute(query, {"user": int(user)}).fetchone():
+        return int(user)
+    raise ValueError(f"There is no user {user!r} in the database.")
 
 
 @contextmanager

@@ -60,7 +60,7 @@ class Search:
         self._index = sqlite3.connect(":memory:", check_same_thread=False)
         self._index.execute("CREATE VIRTUAL TABLE rows USING fts5(terms, content='', tokenize='porter')")
 
-    def rows(self, db: sqlite3.Connection, user: str) -> list[Row]:
+    def rows(self, db: sqlite3.Connection, user: str | int) -> list[Row]:
         with self._lock:
             now = db, user, db.total_changes, db.execute("PRAGMA data_version").fetchone()[0]
             if now != self._read_at:
@@ -73,7 +73,7 @@ class Search:
                 self._found, self._read_at = found, now
             return self._rows
 
-    def shortlist(self, db: sqlite3.Connection, user: str, words: str) -> list[Row]:
+    def shortlist(self, db: sqlite3.Connection, user: str | int, words: str) -> list[Row]:
         """The best rows that have all of the words. If there are none, the best that have about half."""
         terms = terms_of(words)[:20]
         stems = re.findall(rf"\b([{JOINED}])[{JOINED}]\b", words)[:20]  # 흙을 may be 흙 and a particle

@@ -53,7 +53,7 @@ def numbered(rows: list[Row]) -> str:
 @dataclass
 class Context:
     db: sqlite3.Connection
-    user: str  # from the login, and never from a model
+    user: str | int  # from the login, and never from a model
     model: Model
     korean: bool = False
     found: dict[tuple[Search, str], list[Row]] = field(default_factory=dict)  # for the message in hand
