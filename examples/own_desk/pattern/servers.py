@@ -78,9 +78,8 @@ class OpenAIStyle:
         text = got.choices[0].message.content or ""
         if isinstance(text, list):  # some servers answer in parts
             text = "".join(part.get("text", "") for part in text)
-        return Reply(
-            text, getattr(got.usage, "total_tokens", 0) or 0, got.choices[0].finish_reason == "length"
-        )
+        tokens = sum(getattr(got.usage, f"{part}_tokens", 0) or 0 for part in ("prompt", "completion"))
+        return Reply(text, tokens, got.choices[0].finish_reason == "length")
 
     def _create(self, options: dict[str, Any], **body: Any) -> Any:
         """Servers differ in the options that they take. A change is kept only once it has worked."""
