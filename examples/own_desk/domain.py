@@ -34,7 +34,7 @@ class MyBooks(BaseModel):
 
 
 class Reserve(BaseModel):
-    """They want to reserve a book, or put it on hold (예약)."""
+    """They want to reserve a book, put it on hold or have it kept for them (예약)."""
 
     task_type: Literal["reserve"]
     book: Named
@@ -52,7 +52,7 @@ class Renew(BaseModel):
 
     task_type: Literal["renew"]
     book: Named
-    weeks: int | None = Field(description="null unless the message says how long")
+    weeks: int | None = Field(description="In weeks, so 일주일 is 1. null if they do not say")
 
 
 class Plan(BaseModel):
@@ -62,7 +62,7 @@ class Plan(BaseModel):
 SYSTEM = """You plan the work of a library's desk. Make one task for each thing that the member asks for, and no other.
 Most messages need one task. Thanks, chat and what they decline need none.
 In `book`, copy the title from the message, with the author if they give one. If they name no book, leave it "".
-Write one line, such as {"tasks": [{"task_type": "renew", "book": "Emma", "weeks": null}]}"""
+Write one line. For "무정 더 볼게요": {"tasks": [{"task_type": "renew", "book": "무정", "weeks": null}]}"""
 HELP = (
     "I can find a book, list yours, reserve one, cancel a hold or renew a loan.",
     "도서 검색, 내 대출과 예약 조회, 예약, 예약 취소, 대출 연장을 도와드립니다.",

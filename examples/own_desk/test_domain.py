@@ -12,6 +12,7 @@ FIRST, NONE = {"number": 1}, {"number": 0}
 
 @pytest.fixture(autouse=True)
 def new_database(tmp_path, monkeypatch):
+    """Never the real file. If `create` makes no tables, first shutil.copy your database to this path."""
     monkeypatch.setattr(domain, "DATABASE", tmp_path / "test.sqlite3")
 
 

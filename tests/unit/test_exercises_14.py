@@ -45,6 +45,9 @@ def solved(old="", new="", exercise="14e", items=0):
             0,
             "e_writes",
         ),
+        ('"item": "마우스"', '"item": "키보드"', 0, "e_not_found"),
+        ("code FROM items", "code FROM items JOIN orders USING (code)", 0, "e_others"),
+        ("|| code FROM", "|| nullif(code, 'P-2') FROM", 0, "e_no_label"),
         (WRITE, WRITE + "        ctx.db.commit()\n", 0, "e_commits"),
         ('?", do,', '?", print,', 0, "e_no_change"),
         ("[ctx.user,", "[1002,", 0, "e_failed"),
@@ -105,7 +108,13 @@ def test_the_learners_own_database_and_modules_work_and_are_never_changed(tmp_pa
     [
         ("domain.py", "BOOKS = Search(TITLES)", "BOOKS = LOST", r"domain.py:\d+: NameError"),
         ("domain.py", "def cancel(", "def cancel((", r"domain.py:\d+: SyntaxError"),
-        ("domain.py", '"loans": "member_id"', '"loans": "member"', "no such column: member"),
+        ("domain.py", '"loans": "member_id"', '"loans": "member"', "OWNERS names loans.member"),
+        (
+            "domain.py",
+            "from seed import create as create",
+            "create = id",
+            "library.sqlite3, which is missing",
+        ),
         ("domain.py", "HELP =", "AID =", "has to define HELP"),
         ("seed.py", "INTO members", "INTO people", r"seed.py:\d+: OperationalError"),
     ],
@@ -114,6 +123,13 @@ def test_a_folder_that_cannot_be_opened_says_where(name, old, new, words):
     edit(open_desk(llm=connect("demo")), old, new, name)
     with pytest.raises(CourseError, match=words):
         open_desk()
+
+
+def test_a_deleted_seed_stays_deleted_and_an_unknown_user_is_no_fault_of_the_desks():
+    solved()
+    (seed := open_desk("supply_desk").folder / "seed.py").unlink()
+    shown = str(run_alone(open_desk("supply_desk"), 5))
+    assert "no user '5'" in shown and "✗" not in shown and not seed.exists()
 
 
 def test_with_no_model_a_message_that_was_not_recorded_gets_no_made_up_plan():

@@ -167,6 +167,24 @@ def test_a_row_with_one_word_in_common_is_not_offered(desk):
     assert chat.send("Extend Silent Forest Maps") == "Not found: Silent Forest Maps"
 
 
+def test_a_name_that_the_planner_left_out_is_found_in_the_message(desk):
+    chat = start(desk, plan(task("renew", book="", weeks=None)), FIRST)
+    assert chat.send("눈부신 다락방 편지 더 볼게요").startswith("눈부신 다락방 편지 (박다인): 2027-03-31까지")
+
+
+def test_it_follows_a_row_into_a_search_with_other_labels_and_never_past_a_miss(desk):
+    desk.domain.MY_LOANS.sql = desk.domain.MY_LOANS.sql.replace("author", "due")
+    found, it = (
+        plan(task("find_book", book="Glass Forest Tales Ravi Okafor")),
+        plan(task("renew", book="", weeks=1)),
+    )
+    chat = start(desk, found, FIRST, it, plan(task("find_book", book="Dune")), plan(task("reserve", book="")))
+    chat.send("Glass Forest Tales by Ravi Okafor?")
+    assert chat.send("Renew it").startswith("Renew Glass Forest Tales")
+    chat.send("Dune?")
+    assert chat.send("Reserve it").startswith("I found none")
+
+
 def test_any_text_is_only_text(desk):
     chat = start(desk)
     before = stored(desk)

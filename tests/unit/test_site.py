@@ -3,12 +3,14 @@
 import json
 import re
 import shutil
+import zipfile
 from itertools import groupby
 from pathlib import Path
 
 import pytest
 
 import tools.site
+from helpers import open_desk, scripted
 from helpers.base.paths import COURSE
 from tests.support.server import KEY, gemini_reply
 from tools.site import WORDS, BuildFailed, outputs, reading, running, slides
@@ -62,6 +64,14 @@ def test_a_link_to_a_private_file_is_not_published_and_code_is_not_a_link(tmp_pa
     linked = reading.relink(LESSON.as_posix(), "ko", tmp_path, text)
     assert linked == "settings `WORKERS[kind](task)` [next](04_worker_mapping.md#a)"
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_starter_is_one_zip_with_the_files_that_a_learner_gets(tmp_path):
+    link = reading.relink("README.md", "en", tmp_path, "[it](examples/own_desk/README.md)")
+    assert link == "[it](examples/own_desk.zip)"
+    folder = open_desk("own_desk", scripted()).folder
+    with zipfile.ZipFile(tmp_path / "examples" / "own_desk.zip") as archive:
+        assert {folder.parent / name for name in archive.namelist()} == set(folder.rglob("*.*"))
 
 
 def test_every_page_of_the_manual_is_in_the_menu():

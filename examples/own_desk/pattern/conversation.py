@@ -77,7 +77,8 @@ class Conversation:
             return [ctx.say(*sentences.NOTHING_WAITS)]
         if not 0 < len(message) <= LONGEST_MESSAGE:
             return [ctx.say(*sentences.LENGTH).format(LONGEST_MESSAGE)]
-        self.turn["text"], ctx.korean, ctx.found = message, _is_korean(message, []), {}
+        self.turn["text"] = ctx.message = message
+        ctx.korean, ctx.found = _is_korean(message, []), {}
         self.tasks = ctx.model.ask(self.domain.Plan, self.domain.SYSTEM, message).tasks
         self.turn["plan"] = [task.model_dump(mode="json") for task in self.tasks]
         ctx.korean = _is_korean(message, self.turn["plan"])

@@ -19,11 +19,14 @@ def open_database(
         with closing(sqlite3.connect(":memory:")) as new:  # so that a failure leaves no half of a database
             create(new)
             new.commit()
+            if not new.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise ValueError(f"DATABASE is {path}, which is missing or empty, and create made no tables.")
             new.backup(db)
     db.row_factory = sqlite3.Row
     db.create_function("logged_in_user", 0, lambda: user)
     for table, column in owners.items():
-        db.execute(f"SELECT [{column}] FROM [{table}] LIMIT 0")  # a misspelt name fails here
+        if not db.execute("SELECT 1 FROM pragma_table_info(?) WHERE name = ?", [table, column]).fetchone():
+            raise ValueError(f"OWNERS names {table}.{column}, which the database does not have.")
         for event, row in (("INSERT", "NEW"), ("UPDATE", "OLD"), ("UPDATE", "NEW"), ("DELETE", "OLD")):
             db.execute(GUARD.format(table=table, column=column, event=event, row=row))
     db.execute("PRAGMA foreign_keys = ON")

@@ -8,7 +8,10 @@ WHICH = (
     "어느 것인가요? 번호로 답하거나 더 자세히 적어 주세요.",
 )
 NOT_FOUND = "Not found: {}", "찾지 못했습니다: {}"
-NO_NAME = "I found none. Please ask again, with its name.", "찾지 못했습니다. 이름을 넣어 다시 요청해 주세요."
+NO_NAME = (
+    "I found none. If you know its name, ask with that.",
+    "찾지 못했습니다. 이름을 아시면 함께 적어 주세요.",
+)
 NOT_DONE = "Not done: {}", "처리하지 않았습니다: {}"
 OUT_OF_DATE = "Things have changed. Please ask again.", "그사이 내용이 바뀌었습니다. 다시 요청해 주세요."
 FAILED = "This step failed, and changed nothing: {}", "이 작업은 실패했고, 바뀐 것은 없습니다: {}"

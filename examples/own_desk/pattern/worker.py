@@ -55,6 +55,7 @@ class Context:
     db: sqlite3.Connection
     user: str | int  # from the login, and never from a model
     model: Model
+    message: str = ""
     korean: bool = False
     found: dict[tuple[Search, str], list[Row]] = field(default_factory=dict)  # for the message in hand
     last: str = ""  # the label of the row that was last spoken of
@@ -69,7 +70,7 @@ class Context:
         if key not in self.found:
             named = words and terms_of(words)
             self.found[key] = self._named(search, key[1]) if named else self._unnamed(search)
-        rows = self.found[key]
+        rows, self.last = self.found[key], ""
         if len(rows) > 1:
             raise Several(key, rows)
         if not rows or rows[0] not in search.rows(self.db, self.user):  # it may go while the user thinks
@@ -96,6 +97,11 @@ class Context:
         return [row for row in rows if fitting <= set(indexed_terms(row.label))]
 
     def _unnamed(self, search: Search) -> list[Row]:
-        """For "it" or "mine": the row last spoken of, or else all of the rows if they are few."""
+        """A name that the Planner missed; or for "it", the row last spoken of; or for "mine", all if they are few."""
         rows = search.rows(self.db, self.user)
-        return [row for row in rows if row.label == self.last] or (rows if len(rows) <= SHORTLIST else [])
+        return (
+            self._named(search, self.message)
+            or [row for row in rows if row.label == self.last]
+            or search.shortlist(self.db, self.user, self.last)  # another Search may label it in other words
+            or (rows if len(rows) <= SHORTLIST else [])
+        )

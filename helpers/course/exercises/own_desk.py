@@ -1,6 +1,7 @@
 """Checks for lesson 14. They talk to the learner's desk on a copy of its database, with a stand-in model."""
 
 import json
+import re
 import sys
 from typing import Any
 
@@ -34,6 +35,9 @@ def check_14e(desk: Any, user: Any, tasks: Any) -> None:
     if lacking := [kind for kind in kinds if kind not in [task.get("task_type") for task in tasks]]:
         raise NotYet("ex14.e_untried", value=lacking[0])
     _spare_the_pattern(desk)
+    for name, value in vars(desk.domain).items():
+        if isinstance(value, desk.pattern.Search):
+            _check_search(desk, name, value.sql, user)
     try:
         turns = [turn for task in tasks for turn in _try_task(desk, user, task)]
     except InputError as error:
@@ -61,6 +65,15 @@ def _spare_the_pattern(desk: OwnDesk) -> None:
     if limited := sys.gettrace():
         spared = (str(desk.folder / "pattern"), "<")
         sys.settrace(lambda f, *rest: None if f.f_code.co_filename.startswith(spared) else limited(f, *rest))
+
+
+def _check_search(desk: OwnDesk, name: str, sql: str, user: Any) -> None:
+    selected = re.split(r"(?i)\bwhere\b", sql)[0]
+    for table in desk.domain.OWNERS:
+        if ":user" not in sql and re.search(rf"(?i)\b(from|join)\W+{re.escape(table)}\b", selected):
+            raise NotYet("ex14.e_others", name=name, table=table)
+    if count := sum(row[-1] is None for row in desk.db.execute(sql, {"user": user})):
+        raise NotYet("ex14.e_no_label", name=name, count=count)
 
 
 def _try_task(desk: OwnDesk, user: Any, task: dict[str, Any]) -> list[dict[str, Any]]:
@@ -93,6 +106,11 @@ def _try_task(desk: OwnDesk, user: Any, task: dict[str, Any]) -> list[dict[str, 
             send("1")
         if chat.db.execute("PRAGMA data_version").fetchone()[0] != version:  # by another connection
             raise NotYet("ex14.e_writes", value=task["task_type"])
+        sentences = desk.pattern.sentences
+        if chat.turn["reply"].startswith(
+            tuple(text.format("") for text in sentences.NOT_FOUND + sentences.NO_NAME)
+        ):
+            raise NotYet("ex14.e_not_found", value=task["task_type"], detail=chat.turn["reply"][:200])
         if chat.offers:
             before = chat.db.total_changes
             send("yes")
@@ -116,7 +134,7 @@ def _check_request(desk: OwnDesk, request: str) -> None:
 
 def check_14f(desk: Any) -> None:
     kinds = _types(desk)
-    if _unchanged(desk, "cases.jsonl"):
+    if _unchanged(desk, "cases.jsonl") and _unchanged(desk, "domain.py"):
         raise NotTried
     try:
         lines = (desk.folder / "cases.jsonl").read_text(encoding="utf-8-sig").splitlines()

@@ -29,6 +29,11 @@ def run_alone(desk: OwnDesk, customer: Any, llm: LLM | None = None) -> Card:
         raise InputError(say("ex14.not_a_desk"))
     if IN_BROWSER:
         return Card(say("ex14.not_run"), [Text(say("ex14.in_browser"))], tone="warn")
+    try:
+        with desk.conversation(customer, None):
+            pass
+    except InputError as error:
+        return Card(say("ex14.not_run"), [Text(str(error))], tone="warn")
     # `haru record` could not keep the new process's replies, so it must not pay for them.
     server = llm.answering if isinstance(llm.answering, RemoteEngine) and not llm.resume else None
     try:

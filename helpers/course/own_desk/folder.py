@@ -59,7 +59,7 @@ class OwnDesk(Displayable):
         def send(request: Any) -> Any:
             try:
                 reply = gemini(request)
-                if self.llm.last.response.get("modelVersion") == "practice":
+                if not self.llm.real and self.llm.last.response.get("modelVersion") == "practice":
                     raise SetupError(say("ex14.not_recorded"))
             except CourseError as error:  # the desk would apologise and go on; a learner needs the reason
                 stopped.append(error)
@@ -120,8 +120,10 @@ def open_desk(folder: str | Path = "my_desk", llm: LLM | None = None) -> OwnDesk
     The folder is beside the notebook, or in HARU_HOME if that is set. The desk's requests go to `llm`.
     """
     place = (home() if setting("HARU_HOME") and not IN_BROWSER else Path.cwd()) / Path(folder).expanduser()
+    # A learner who has a domain.py may well have deleted the library's other files.
+    unwanted = ("seed.py", "test_domain.py") if (place / "domain.py").exists() else ()
     for file in (file for names in _STARTER_FILES for file in STARTER.glob(names)):
-        if not (copy := place / file.relative_to(STARTER)).exists():
+        if file.name not in unwanted and not (copy := place / file.relative_to(STARTER)).exists():
             write_file(copy, file.read_bytes())
     return OwnDesk(place.resolve(), current(llm))
 
