@@ -1,6 +1,8 @@
 """For every test and notebook: no key can be spent, and nothing is written into the checkout."""
 
 import os
+import re
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -15,6 +17,11 @@ from tools.offline import offline_settings
 _scratch = tempfile.TemporaryDirectory(prefix="haru-tests-", ignore_cleanup_errors=True)
 os.environ.update(offline_settings(Path(_scratch.name)))
 
+# xdist sends each new worker this folder's path in UTF-8, which Windows would read in its code page.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.pop("PYTHONIOENCODING", None)
+elif any(re.match("-n|--numprocesses", word) for word in sys.argv):
+    os.environ["PYTHONIOENCODING"] = "utf-8"
 
 # A learner's own notebooks, and the copies that a reset keeps.
 collect_ignore_glob = ["*/Untitled*.ipynb", "*/old-*.ipynb", "*-Copy*.ipynb"]

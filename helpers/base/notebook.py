@@ -2,12 +2,16 @@
 
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
+
+# On Windows zmq says this, with a path, and then works.
+warnings.filterwarnings("ignore", "Proactor event loop does not implement", RuntimeWarning)
 
 
 class _Client(NotebookClient):
