@@ -6,15 +6,16 @@ from typing import Any
 
 from ..engines import LLM
 from ..engines.shared.scope import measure
-from .executor import Reply, run_plan
+from .executor import run_plan
 from .planner import Schema, make_plan
+from .run import Reply, Run
 from .schema import Plan
-from .steps import Context, Run, Step
+from .steps import Context, Step
 from .workers import WORKERS, Worker, uses_shop
 
 
 def answer_inquiry(
-    question: str,
+    question: str | Context,
     llm: LLM | None = None,
     *,
     customer: str = "C001",
@@ -24,11 +25,11 @@ def answer_inquiry(
     reply: Reply | None = None,
 ) -> Run:
     """`make_plan`, then `run_plan`. `on_progress` gets the run so far, after the plan and after each step."""
-    ctx = Context(question, customer, llm=llm)  # a bad inquiry or customer is refused before any request
+    ctx = question if isinstance(question, Context) else Context(question, customer, llm=llm)
     if uses_shop(workers):
-        ctx.shop.customer(customer)
+        ctx.shop.customer(ctx.customer)  # a stranger is refused before any request
     with measure() as cost:
-        plan = make_plan(question, ctx.llm, schema=schema)
+        plan = make_plan(ctx.question, ctx.llm, schema=schema)
     so_far = Run(ctx.question, plan=plan, plan_cost=cost)
     report = on_progress or (lambda _: None)
 
@@ -37,7 +38,4 @@ def answer_inquiry(
         report(so_far)
 
     report(so_far)
-    return replace(
-        run_plan(plan, question, ctx.llm, customer=customer, workers=workers, on_step=add, reply=reply),
-        plan_cost=cost,
-    )
+    return replace(run_plan(plan, ctx, workers=workers, on_step=add, reply=reply), plan_cost=cost)

@@ -6,23 +6,20 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 
-from ..base.checks import clean_inquiry, require_installed, value_of
-from ..base.errors import CourseError, InputError, StopError, Stopped
+from ..base.checks import require_installed, value_of
+from ..base.errors import InputError, StopError, Stopped
 from ..base.messages import say
-from ..engines import LLM, current
-from ..engines.shared.scope import StopEvent, current_scope, measure, raise_if_stopped, scope
-from ..shop.mentions import language_of
+from ..engines import LLM
+from ..engines.shared.scope import StopEvent, current_scope, raise_if_stopped, scope
+from .run import Reply, Run
 from .schema import TaskType
-from .steps import Context, Message, Run, Step, join_facts
-from .views import GLOSS
+from .steps import Context, Step
 from .workers import WORKERS, Worker, run_step, uses_shop, worker_ticket
-
-Reply = Callable[[str, Sequence[Step]], str]
 
 
 def run_plan(
     plan: Any,
-    question: str,
+    question: str | Context,
     llm: LLM | None = None,
     *,
     customer: str = "C001",
@@ -37,22 +34,22 @@ def run_plan(
     With `concurrent`, a task that depends on nothing starts at once and sees no earlier step. A step that
     fails is kept as failed. A key or quota error is raised, with the steps so far in its `.run`.
     `reply`, a function of (question, steps), takes the place of `write_reply`.
+    Nothing is filed: the run's `offers` wait for `run.confirm()`.
     """
-    llm = current(llm)
-    run = Run(clean_inquiry(question), plan=plan)
-    workers = _checked(plan, workers, max_tasks, Context(question, customer, llm=llm))
+    ctx = question if isinstance(question, Context) else Context(question, customer, llm=llm)
+    run = Run(ctx.question, plan=plan, ctx=ctx)
+    workers = _checked(plan, workers, max_tasks, ctx)
 
     with _keep_steps_on_error(run):
         if concurrent:
-            run_concurrently(plan.tasks, workers, Context(question, customer, llm=llm), run.steps, on_step)
+            run_concurrently(plan.tasks, workers, ctx, run.steps, on_step)
         else:
             for task in plan.tasks:
                 worker = workers[value_of(task.task_type)]
-                ctx = Context(question, customer, previous=run.steps, llm=llm)
-                run.steps.append(run_step(worker, task, ctx))
+                run.steps.append(run_step(worker, task, ctx.after(run.steps)))
                 if on_step:
                     on_step(run.steps[-1])
-        _reply(run, reply or write_reply)
+        run.finish(reply)
     return run
 
 
@@ -87,20 +84,8 @@ def _checked(plan: Any, workers: Mapping[Any, Worker], max_tasks: int, ctx: Cont
     return by_value
 
 
-def _reply(run: Run, reply: Reply) -> None:
-    with measure() as run.reply_cost:
-        try:
-            run.answer = reply(run.question, run.steps)
-        except StopError:
-            raise
-        except CourseError as error:
-            run.answer, run.note = write_reply(run.question, run.steps), say("run.plain_reply", why=error)
-    if not isinstance(run.answer, str):
-        raise InputError(say("run.bad_reply", kind=type(run.answer).__name__))
-
-
 def _must_wait(task: Any, worker: Worker) -> bool:
-    # A ticket cannot be undone, so a ticket task always waits, whatever its flag says.
+    # Lesson 08's third rule: a learner's own ticket worker may act at once, so it waits whatever its flag says.
     ticket = worker is worker_ticket or value_of(task.task_type) == TaskType.TICKET.value
     return ticket or bool(getattr(task, "depends_on_previous", True))
 
@@ -121,7 +106,7 @@ def run_concurrently(
         try:
             with scope(stop=stop):
                 previous = [future.result() for future in earlier]
-                step = run_step(worker, task, Context(ctx.question, ctx.customer, previous, ctx.llm))
+                step = run_step(worker, task, ctx.after(previous))
                 if on_step:
                     on_step(step)
                 return step
@@ -139,18 +124,8 @@ def run_concurrently(
         while wait(futures, timeout=0.05).not_done:
             pass  # short waits: on Windows a long one cannot be interrupted
     finally:
-        stop.set()  # after an interrupt, the threads that are left send nothing more and file nothing
+        stop.set()  # after an interrupt, the threads that are left send nothing more
         pool.shutdown(wait=False)
     steps += [future.result() for future in futures if not future.exception()]
     if errors := [error for future in futures if (error := future.exception())]:
         raise next((error for error in errors if not isinstance(error, Stopped)), errors[0])
-
-
-def write_reply(question: str, steps: Sequence[Step]) -> str:
-    """The steps' sentences, then what could not be checked. It makes no request."""
-    language = language_of(clean_inquiry(question))
-    lines = [join_facts([fact for step in steps for fact in step.result.facts])]
-    if failed := dict.fromkeys(str(value_of(step.task.task_type)) for step in steps if not step.ok):
-        kinds = ", ".join(GLOSS.get(kind, kind) if language == "en" else kind for kind in failed)
-        lines.append(say("facts.apology", in_language=language, kinds=kinds))
-    return Message("\n".join(filter(None, lines)) or say("facts.ask_back", in_language=language))

@@ -1,7 +1,8 @@
 """What passes between the executor and its workers: a Context goes in, and a WorkerResult made of Facts comes out."""
 
+import copy
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
@@ -10,9 +11,10 @@ from ..base.checks import clean_inquiry
 from ..base.errors import InputError
 from ..base.messages import language, say
 from ..engines import LLM, current
-from ..engines.shared.scope import Usage, join_sources, usage_headers
+from ..engines.shared.scope import Usage
 from ..shop import Shop
 from ..shop.mentions import language_of
+from .state import Offer, OpenQuestion, Topic
 from .views import with_gloss
 
 
@@ -30,6 +32,8 @@ class Fact:
     replaces: tuple[str, ...] = field(
         default=(), repr=False
     )  # the keys of facts that this one makes needless
+    offer: Offer | None = field(default=None, repr=False)  # what a yes to these words would file
+    question: OpenQuestion | None = field(default=None, repr=False)  # what these words ask back
 
     @property
     def key(self) -> str:
@@ -79,6 +83,10 @@ class WorkerResult(Displayable):
     ok: bool = True
     source: str = field(default="", repr=False, compare=False)  # what chose the evidence
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.evidence, Iterable):
+            raise InputError(say("run.bad_evidence"))
+
     @classmethod
     def of(cls, facts: Sequence[Fact], source: str = "") -> "WorkerResult":
         """The result that says these facts. With none, it adds nothing to the reply."""
@@ -94,7 +102,7 @@ class WorkerResult(Displayable):
 
     def card(self) -> Card:
         blocks: list[Block] = [Text(self.summary) if self.summary else Text(say("run.not_asked"), "muted")]
-        blocks += _in_english(self.facts)
+        blocks += in_english(self.facts)
         if self.evidence:
             rows = [[getattr(fact, "id", ""), getattr(fact, "words", fact)] for fact in self.evidence]
             title = say("run.evidence", ids=", ".join(dict.fromkeys(str(row[0]) for row in rows)))
@@ -102,7 +110,7 @@ class WorkerResult(Displayable):
         return Card("", blocks, self.source, "good" if self.ok else "bad")
 
 
-def _in_english(facts: Sequence[Fact]) -> list[Block]:
+def in_english(facts: Sequence[Fact]) -> list[Block]:
     """For a learner who reads no Korean."""
     if language() != "en" or not any(fact.gloss for fact in facts):
         return []
@@ -137,9 +145,8 @@ class Step(Displayable):
     def card(self, number: str = "", sourced: bool = True) -> Card:
         title = f"{'✓' if self.ok else '✗'} {number}{with_gloss(self.task.task_type)}"
         flag = getattr(self.task, "depends_on_previous", None)
-        asked = Text(
-            f"{self.task.instruction}" + f"  ·  depends_on_previous={flag}" * (flag is not None), "muted"
-        )
+        flagged = "" if flag is None else f"  ·  depends_on_previous={flag}"
+        asked = Text(f"{self.task.instruction}{flagged}", "muted")
         body = self.result.card()
         return Card(title, [asked, *body.blocks], self.source if sourced else "", body.tone)
 
@@ -167,74 +174,15 @@ class Context:
         self.customer = customer
         self.previous = list(previous)
         self.llm = current(llm)
-
-
-@dataclass
-class Run(Displayable):
-    """An inquiry's steps, in plan order, and the reply to the customer."""
-
-    question: str
-    steps: list[Step] = field(default_factory=list)
-    answer: str = ""
-    reply_cost: Usage | None = None
-    plan_cost: Usage | None = None  # known when the run made its own plan
-    plan: Any = None
-    note: str = ""  # why a `reply=` function failed, if it did
+        self.topic = Topic()  # in a conversation, what was last spoken of
 
     @property
-    def ok(self) -> bool:
-        return bool(self.answer) and not self.note and all(step.ok for step in self.steps)
+    def in_shop(self) -> bool:
+        """False on a desk of the learner's own, whose customers the shop does not know."""
+        return any(row["customer_id"] == self.customer for row in self.shop.customers())
 
-    @property
-    def real(self) -> bool:
-        """Whether a language model answered every request, and there was at least one."""
-        return self.cost.requests > 0 and self.cost.real
-
-    def _costs(self) -> list[tuple[str, Usage]]:
-        steps = [
-            (f"{n}. {with_gloss(step.task.task_type)}", step.cost) for n, step in enumerate(self.steps, 1)
-        ]
-        reply = self.reply_cost if self.reply_cost and self.reply_cost.requests else None
-        every = [("Planner", self.plan_cost), *steps, (say("run.reply"), reply)]
-        return [(name, cost) for name, cost in every if cost]
-
-    @property
-    def cost(self) -> Usage:
-        """The sum of the parts. Its seconds are time worked, which concurrent tasks share."""
-        parts = [cost for _, cost in self._costs()]
-        return Usage(
-            sum(cost.requests for cost in parts),
-            sum(cost.input_tokens for cost in parts),
-            sum(cost.output_tokens for cost in parts),
-            sum(cost.seconds for cost in parts),
-            any(cost.estimated for cost in parts),
-            self.source,
-            real=all(cost.real for cost in parts),
-        )
-
-    @property
-    def source(self) -> str:
-        sources = [step.result.source for step in self.steps] + [cost.source for _, cost in self._costs()]
-        return join_sources(sources) or say("run.by_code")
-
-    def costs(self) -> Card:
-        """Requests, tokens and time, for each task and in all."""
-        rows = [[name, *cost.cells()] for name, cost in (*self._costs(), (say("run.total"), self.cost))]
-        note = [Text(say("view.estimated"), "muted")] if self.cost.estimated else []
-        return Card(say("run.cost"), [Table(["", *usage_headers()], rows), *note], self.source)
-
-    def card(self) -> Card:
-        mixed = " · " in self.source  # then each step names its own source
-        blocks: list[Block] = []
-        for number, step in enumerate(self.steps, 1):
-            card = step.card(f"{number}. ", sourced=mixed)
-            # The reply repeats what a step found, so a step that went well is one line until it is clicked.
-            line = Folded(f"{card.title}: {step.task.instruction}", [replace(card, title="")])
-            blocks.append(line if step.ok and self.answer else card)
-        if self.answer:
-            note = [Text(self.note, "muted")] if self.note else []
-            facts = [fact for step in self.steps for fact in step.result.facts]
-            gloss = _in_english(facts) if isinstance(self.answer, Message) else []
-            blocks.append(Card(say("run.reply_title"), [Text(self.answer), *gloss, *note]))
-            blocks.append(Folded(say("run.requests", count=self.cost.requests), self.costs().blocks))
-        return Card(say("run.inquiry", question=self.question), blocks, self.source)
+    def after(self, steps: Sequence[Step]) -> "Context":
+        """A copy for the task that follows these steps."""
+        ctx = copy.copy(self)
+        ctx.previous = list(steps)
+        return ctx

@@ -1,24 +1,25 @@
 """하루마켓, the fictional shop: its rules, its data and its tickets. The book has its own; these are the course's.
 
-The data is SQLite, built in memory from data/shop and read-only from then on. A ticket is all that a worker can write.
+The data is SQLite, built in memory from data/shop and read-only from then on. Only tickets can be written.
 """
 
 import calendar
 import csv
-import hashlib
 import sqlite3
 import threading
 import tomllib
-from contextlib import AbstractContextManager
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import InputError, SetupError
 from ..base.messages import say
-from ..base.paths import DATA, home, open_store
-from .mentions import product_words
+from ..base.paths import DATA, home
+from ..base.paths import open_store as open_store
+from . import tickets
+from .mentions import product_words, resemblance
+from .tickets import TICKETS_FILE as TICKETS_FILE
 
 TODAY = date(2026, 4, 15)  # fixed, so that the lessons do not age; no public holiday falls near it
 WITHDRAWAL_DAYS = 7
@@ -79,12 +80,13 @@ def build_database(folder: Path) -> sqlite3.Connection:
             with path.open(encoding="utf-8-sig", newline="") as file:
                 rows = [[row[name] or None for name in names] for row in csv.DictReader(file)]
             db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(names))})", rows)
-        db.execute("CREATE TABLE policies (passage_id TEXT, title TEXT, text TEXT)")
+        db.execute("CREATE TABLE policies (passage_id TEXT, title TEXT, keywords TEXT, text TEXT)")
         for path in sorted((folder / "policies").glob("*.md")):
-            heading, *passages = path.read_text(encoding="utf-8-sig").strip().split("\n\n")
+            heading, keywords, *passages = path.read_text(encoding="utf-8-sig").strip().split("\n\n")
             title = heading.removeprefix("# ").removesuffix(" 안내")
             for number, text in enumerate(passages, 1):
-                db.execute("INSERT INTO policies VALUES (?, ?, ?)", (f"{path.stem}-{number}", title, text))
+                row = (f"{path.stem}-{number}", title, keywords.removeprefix("keywords:"), text)
+                db.execute("INSERT INTO policies VALUES (?, ?, ?, ?)", row)
     except (OSError, ValueError, KeyError, sqlite3.DatabaseError) as error:
         raise SetupError(
             say("shop.bad_data", path=path, detail=f"{type(error).__name__}: {error}"[:200])
@@ -104,48 +106,20 @@ def english(key: str, otherwise: str = "") -> str:
     return _table().get(key, otherwise or key)
 
 
-TICKETS_FILE = "tickets.sqlite3"
-_TABLE = """CREATE TABLE tickets (
-    ticket_id TEXT NOT NULL, customer_id TEXT NOT NULL, inquiry TEXT NOT NULL, note TEXT NOT NULL,
-    filed_at TEXT NOT NULL, PRIMARY KEY (customer_id, inquiry))"""
-
-
-def _store() -> AbstractContextManager[sqlite3.Connection]:
-    return open_store(home() / TICKETS_FILE, _TABLE)
-
-
-def ticket_id_of(customer: str, inquiry: str) -> str:
-    # A hash and not a counter, so that the id is the same on every laptop and a recorded run replays.
-    return "T-" + hashlib.sha256(f"{customer}\n{' '.join(inquiry.split())}".encode()).hexdigest()[:8].upper()
-
-
-def file_ticket(customer: str, inquiry: str, note: str) -> str:
-    ticket_id, inquiry = ticket_id_of(customer, inquiry), " ".join(inquiry.split())
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    with _store() as db:
-        db.execute(
-            "INSERT OR IGNORE INTO tickets VALUES (?, ?, ?, ?, ?)", (ticket_id, customer, inquiry, note, now)
-        )
-        which = "WHERE customer_id = ? AND inquiry = ?"
-        kept = db.execute(f"SELECT note FROM tickets {which}", (customer, inquiry)).fetchone()[0]
-        if added := [line for line in note.splitlines() if line not in kept.splitlines()]:
-            whole = "\n".join([kept, *added] if kept else added)
-            db.execute(f"UPDATE tickets SET note = ? {which}", (whole, customer, inquiry))
-    return ticket_id
-
-
-def tickets_of(customer: str) -> list[Row]:
-    with _store() as db:
-        rows = db.execute(
-            "SELECT ticket_id, inquiry, note FROM tickets WHERE customer_id = ? ORDER BY rowid", (customer,)
-        )
-        return [dict(row) for row in rows]
-
-
 class Shop:
-    """The shop's data, as lists of dicts. `today` is fixed at 2026-04-15."""
+    """The shop's data, as lists of dicts. `today` is fixed at 2026-04-15.
+
+    `folder` is where its tickets are kept, if not with the learner's own.
+    """
 
     today = TODAY
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+
+    @property
+    def _tickets_file(self) -> Path:
+        return (self.folder or home()) / TICKETS_FILE
 
     def customers(self) -> list[Row]:
         return query("SELECT customer_id, name FROM customers")
@@ -184,6 +158,11 @@ class Shop:
             word: rows for word, rows in named.items() if len(rows) == 1 or not any(p in rows for p in exact)
         }
 
+    def similar_products(self, text: str) -> list[Row]:
+        """Up to three products with a name like a word of the text, the nearest first."""
+        near = [(max(resemblance(text, w) for w in p["keywords"].split("|")), p) for p in self.catalogue()]
+        return [product for share, product in sorted(near, key=lambda pair: -pair[0])[:3] if share >= 0.75]
+
     def stock(self, product_id: str) -> list[Row]:
         return query("SELECT color, size, quantity, restock_on FROM stock WHERE product_id = ?", product_id)
 
@@ -199,13 +178,25 @@ class Shop:
     def rules(self) -> list[Row]:
         """Every policy passage, with a name for it. One that rules.csv does not list is named by its id."""
         return query(
-            "SELECT passage_id, title, text, coalesce(name, passage_id) AS name, coalesce(meaning, text) AS meaning"
+            "SELECT passage_id, title, keywords, text, coalesce(name, passage_id) AS name,"
+            " coalesce(meaning, text) AS meaning"
             " FROM policies LEFT JOIN rules USING (passage_id) ORDER BY rules.rowid"
         )
 
     def file_ticket(self, customer: str, inquiry: str, note: str) -> str:
         """File a ticket and return its id. The same customer and inquiry have one ticket, which keeps every note."""
-        return file_ticket(self.customer(customer)["customer_id"], inquiry, note)
+        self.customer(customer)
+        return tickets.file_ticket(self._tickets_file, customer, inquiry, note)
+
+    def file_request(self, customer: str, inquiry: str, note: str) -> tuple[str, bool]:
+        """File one request, unless a ticket holds it already. Returns the ticket's id, and whether it is new."""
+        self.customer(customer)
+        return tickets.file_request(self._tickets_file, customer, inquiry, note)
+
+    def requests(self, customer: str) -> dict[tuple[str, str], str]:
+        """The id of the ticket for each action and order that is on file."""
+        return tickets.requests_in(self.tickets(customer))
 
     def tickets(self, customer: str) -> list[Row]:
-        return tickets_of(self.customer(customer)["customer_id"])
+        self.customer(customer)
+        return tickets.tickets_of(self._tickets_file, customer)

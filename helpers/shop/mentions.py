@@ -6,7 +6,7 @@ This narrows what a model is offered. It never decides what the customer wants.
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from itertools import pairwise
 
 _COLOURS = {
@@ -90,6 +90,14 @@ def _misspelt(text: str, names: Collection[str]) -> dict[str, str]:
     return {word: name for name, word in found.items()}
 
 
+def resemblance(text: str, name: str) -> float:
+    """How near the text's nearest word comes to the name, from 0 to 1. 매트리스 holds 매트, which counts as near."""
+    words = re.findall("[a-z]{4,}|[가-힣]{2,}", unicodedata.normalize("NFC", text).lower())
+    if any(name in word for word in words) and (len(name) > 3 or not name.isascii()):
+        return 1.0
+    return max((SequenceMatcher(None, _letters(word), _letters(name)).ratio() for word in words), default=0.0)
+
+
 def _letters(word: str) -> str:
     """Hangul taken apart into its letters, with ㅔ and ㅐ as one, since they sound the same."""
     return unicodedata.normalize("NFD", word.replace(" ", "")).replace("\u1166", "\u1162")
@@ -114,6 +122,11 @@ def colours(text: str) -> list[str]:
     return [
         name for name, words in _COLOURS.items() if re.search(rf"(?<![a-z])({words})(?![a-z])", text.lower())
     ]
+
+
+def colour_words(text: str) -> list[str]:
+    """The colours as they were typed."""
+    return re.findall(rf"(?<![a-z])(?:{'|'.join(_COLOURS.values())})색?(?![a-z])", text.lower())
 
 
 def sizes(text: str, sold: list[str]) -> list[str]:

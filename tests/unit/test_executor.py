@@ -55,7 +55,7 @@ def test_a_whole_run_counts_a_request_for_each_task_and_none_for_the_reply(concu
         run = run_plan(plan(ORDER, POLICY, STOCK + "!", TICKET), QUESTION, concurrent=concurrent)
     assert run.ok and [step.cost.requests for step in run.steps] == [1, 1, 1, 1]
     assert run.cost.requests == cost.requests == 4 and run.cost.tokens == cost.tokens > 0
-    assert all(words in run.answer for words in ("H1023", "6,000원", "3개", "T-"))
+    assert all(words in run.answer for words in ("H1023", "6,000원", "3개", "접수할까요?"))
 
 
 def test_retyped_classes_are_matched_by_value():
@@ -105,7 +105,7 @@ def test_a_daily_quota_stops_the_run_and_keeps_the_steps(server, concurrent):
 @both_ways
 def test_an_empty_plan_asks_back_without_a_request(concurrent):
     run = run_plan(plan(), "감사합니다", scripted(), concurrent=concurrent)
-    assert run.steps == [] and "무엇을 도와드릴까요" in run.answer
+    assert run.steps == [] and "더 필요하신 것이 있으면" in run.answer
 
 
 def test_when_a_reply_function_fails_code_writes_it_and_says_so():
@@ -146,8 +146,8 @@ def test_concurrent_rules_inside_a_running_event_loop():
     ]
 
 
-@pytest.mark.parametrize(("interrupted_after", "filed"), [(ORDER, 0), (TICKET, 1)])
-def test_an_interrupt_files_no_second_ticket(interrupted_after, filed):
+@pytest.mark.parametrize("interrupted_after", [ORDER, TICKET])
+def test_an_interrupt_files_no_ticket(interrupted_after):
     threads, release = set(threading.enumerate()), threading.Event()
 
     def interrupting(task, ctx):
@@ -166,8 +166,8 @@ def test_an_interrupt_files_no_second_ticket(interrupted_after, filed):
     release.set()
     for thread in set(threading.enumerate()) - threads:
         thread.join(20)
-    assert len(Shop().tickets("C001")) == filed
-    run_plan(plan(ORDER, TICKET), QUESTION, concurrent=True)
+    assert Shop().tickets("C001") == []
+    run_plan(plan(ORDER, TICKET), QUESTION, concurrent=True).confirm()
     assert len(Shop().tickets("C001")) == 1
 
 

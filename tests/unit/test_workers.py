@@ -9,6 +9,7 @@ from helpers import (
     WORKERS,
     Context,
     Fact,
+    Plan,
     PlanTask,
     ScriptedReply,
     Shop,
@@ -26,7 +27,7 @@ from helpers import (
 from helpers.base.messages import catalogue
 from helpers.lab.answers.scorer import figures_in, truths
 from helpers.planning.workers.order import ACTIONS
-from helpers.planning.workers.ticket import REQUESTS
+from helpers.shop.tickets import ACTION_NAMES
 
 TASK = PlanTask(task_type="주문조회", instruction="확인한다", depends_on_previous=False)
 
@@ -55,6 +56,17 @@ def reply(question, *choices, customer="C001"):
         steps.append(Step(TASK, worker(TASK, Context(question, customer, steps, scripted(choice)))))
         assert steps[-1].ok, steps[-1].summary
     return write_reply(question, steps)
+
+
+def confirmed(question, *choices, customer="C001"):
+    """The reply to the customer's yes."""
+    workers = {kind: worker for kind, (worker, _) in zip(WORKERS, choices, strict=False)}
+    plan = Plan(tasks=[TASK.model_copy(update={"task_type": kind}) for kind in workers])
+    run = run_plan(
+        plan, question, scripted(*(choice for _, choice in choices)), customer=customer, workers=workers
+    )
+    assert run.ok and notes(customer) == []
+    return run.confirm().answer
 
 
 def offered(worker, question, field, customer="C001", previous=()):
@@ -98,7 +110,7 @@ def test_whatever_is_chosen_the_order_is_named_and_every_figure_is_its_own(quest
         for number in (row["order_id"] for row in Shop().orders(customer)):
             abouts, actions = (
                 ["delivery", "refund", "details", *ACTIONS],
-                [a for a in REQUESTS if a != "human"],
+                [a for a in ACTION_NAMES if a != "human"],
             )
             choices = [order(*((about, number) for about in abouts[at : at + 3])) for at in (0, 3, 6)]
             choices += [ticket(*((action, number) for action in actions[at::3])) for at in range(3)]
@@ -156,7 +168,7 @@ def test_with_no_order_named_each_detail_stands_beside_its_own_or_it_asks_which(
         ("텀블러 700ml", ("stock", "P18 700ml"), ["판매하지 않습니다"]),
         ("크로스백 핑크", ("stock", "P15 분홍"), ["정해지지 않았습니다"]),
         ("how much is the wallet", ("price", "P16"), ["Leather Wallet is 38,000 won"]),
-        ("매트리스 있나요", ("stock", "not_listed"), ["찾지 못했습니다", "하드 캐리어"]),
+        ("매트리스 있나요", ("stock", "not_listed"), ["찾지 못했습니다", "요가매트"]),
     ],
 )
 def test_stock_and_prices(question, choice, words):
@@ -205,13 +217,14 @@ def test_a_task_that_was_not_asked_adds_nothing_and_files_nothing():
         ("C001", "패딩 취소요", ("cancel", "not_said"), "찾지 못했습니다"),
         ("C001", "H1034 취소요", ("cancel", "not_listed"), "H1034 주문을 찾지 못했습니다"),
         ("C010", "취소요", ("cancel", "not_said"), "찾지 못했습니다"),
-        ("C001", "취소요", ("cancel", "not_said"), "어느 주문인지"),
+        ("C004", "불량이에요", ("defect", "not_said"), "어느 주문인지"),
         ("C001", "받은 게 불량", ("defect", "H1023"), "어느 주문인지"),
     ],
 )
 def test_no_ticket_where_staff_cannot_act(customer, question, choice, words):
     said = reply(question, ticket(choice), customer=customer)
-    assert words in said and "T-" not in said and notes(customer) == []
+    confirmed(question, ticket(choice), customer=customer)
+    assert words in said and "접수할까요" not in said and notes(customer) == []
 
 
 @pytest.mark.parametrize(
@@ -219,6 +232,7 @@ def test_no_ticket_where_staff_cannot_act(customer, question, choice, words):
     [
         ("C001", "백팩 환불해줘요", [("return", "H1037")], "취소 H1037 노트북 백팩"),
         ("C001", "어제 시킨 거 취소요", [("cancel", "H1037")], "취소 H1037 노트북 백팩"),
+        ("C001", "취소요", [("cancel", "not_said")], "취소 H1037 노트북 백팩"),
         ("C002", "원피스 환불해줘요", [("return", "H1012")], "환불확인 H1012 플리츠 원피스"),
         ("C005", "스탠드 찾아줘요", [("lost", "H1021")], "배송확인 H1021 LED 탁상 스탠드"),
         (
@@ -230,8 +244,8 @@ def test_no_ticket_where_staff_cannot_act(customer, question, choice, words):
         ("C010", "사람 불러요", [("human", "not_said")], "상담원"),
     ],
 )
-def test_what_staff_can_act_on_is_filed(customer, question, choices, note):
-    said = reply(question, ticket(*choices), customer=customer)
+def test_what_staff_can_act_on_is_filed_at_the_yes(customer, question, choices, note):
+    said = confirmed(question, ticket(*choices), customer=customer)
     assert (
         notes(customer) == [note]
         and Shop().tickets(customer)[0]["ticket_id"] in said
@@ -246,18 +260,18 @@ def test_a_question_about_an_action_is_answered_and_not_filed():
 
 def test_one_ticket_holds_every_request_however_they_are_split():
     back, cancel = ("return", "H1023"), ("cancel", "H1037")
-    said = reply("운동화 반품, 백팩 취소요", ticket(back), ticket(cancel), ticket(back, cancel))
+    said = confirmed("운동화 반품, 백팩 취소요", ticket(back), ticket(cancel), ticket(back, cancel))
     assert notes() == ["반품 H1023 데일리 운동화\n취소 H1037 노트북 백팩"]
     assert [said.count(words) for words in ("T-", "H1023", "H1037")] == [1, 1, 1]
 
 
-def test_what_was_filed_takes_the_place_of_the_order_lookup():
+def test_a_draft_takes_the_place_of_the_order_lookup():
     steps = order(("faulty", "H1009")), stock(("stock", "P18")), ticket(("defect", "H1009"))
     first, second, _ = reply("텀블러 뚜껑이 깨져서 왔어요", *steps).splitlines()
-    assert "접수했습니다" in first and "재고" in second
+    assert first.count("6월 20일") == 1 and "재고" in second
 
 
-def test_the_reply_never_tells_them_to_file_what_it_filed():
+def test_the_reply_never_tells_them_how_to_file_what_it_has_drafted():
     steps = [order(("can_return", "H1023")), policy("return_period", "return_fee", "return_opened_or_used")]
     before = reply("운동화 반품할게요", *steps)
     after = reply("운동화 반품할게요", *steps, ticket(("return", "H1023")))

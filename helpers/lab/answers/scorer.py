@@ -43,6 +43,10 @@ class Case:
     tickets: Sequence[str] = ()  # requests that must be filed, such as "취소 H1037"
     may_file: Sequence[str] = ()
 
+    def wants(self, note: str) -> bool:
+        """Whether the customer would say yes to an offer to file this."""
+        return any(_spellings(entry) & set(requests_in([note])) for entry in self.tickets)
+
     @property
     def text(self) -> str:
         """What an experiment knows it by."""
@@ -123,7 +127,7 @@ def truths() -> dict[str, Truth]:
         figures |= _RULES_FOR_AN_ORDER | _dates(row)
         found[row["order_id"]] = Truth(product.names, frozenset(figures), row["product_id"])
     for page in (DATA / "shop" / "policies").glob("*.md"):
-        for number, text in enumerate(page.read_text(encoding="utf-8-sig").strip().split("\n\n")[1:], 1):
+        for number, text in enumerate(page.read_text(encoding="utf-8-sig").strip().split("\n\n")[2:], 1):
             texts = (text, english.get(f"{page.stem}-{number}", text))
             found[f"{page.stem}-{number}"] = Truth(texts, frozenset(figures_in(" ".join(texts))))
     return found
@@ -196,7 +200,8 @@ def _each(entries: Iterable[str]) -> set[str]:
 
 def _is_ambiguous(case: Case) -> bool:
     """Several orders and nothing to say about any: the right reply asks which."""
-    return len(case.rows) > 1 and all(map(_ORDER.match, case.rows)) and not case.gives and not case.tickets
+    rows = _each(case.rows)
+    return len(rows) > 1 and all(map(_ORDER.match, rows)) and not case.gives and not case.tickets
 
 
 def _rows_in(line: str, fair: set[str]) -> set[str]:
@@ -219,14 +224,21 @@ def _share(passage: str, line: str) -> float:
     return sum(triple in line for triple in triples) / len(triples)
 
 
-def _ticket(case: Case, notes: Sequence[str]) -> list[str]:
-    def requests(entry: str) -> set[str]:
-        actions, _, order = entry.partition(" ")
-        return {f"{action} {order}".strip() for action in actions.split("|")}
+def requests_in(notes: Sequence[str]) -> list[str]:
+    """Each line of the notes, as the cases spell a request. A line that is no request stays as it is."""
+    lines = [line for note in notes for line in note.splitlines()]
+    return [found[0] if (found := _REQUEST.match(line)) else line for line in lines]
 
+
+def _spellings(entry: str) -> set[str]:
+    actions, _, order = entry.partition(" ")
+    return {f"{action} {order}".strip() for action in actions.split("|")}
+
+
+def _ticket(case: Case, notes: Sequence[str]) -> list[str]:
     filed = set(_REQUEST.findall("\n".join(notes)))
     if notes and not filed:  # a worker of the learner's, with notes in its own words
         return [] if (case.tickets or case.may_file) and case.part in USUAL_PARTS else ["unasked"]
-    if filed.difference(*map(requests, [*case.tickets, *case.may_file])):
+    if filed.difference(*map(_spellings, [*case.tickets, *case.may_file])):
         return ["unasked"]
-    return [] if all(filed & requests(entry) for entry in case.tickets) else ["missing"]
+    return [] if all(filed & _spellings(entry) for entry in case.tickets) else ["missing"]

@@ -1,6 +1,6 @@
 """주문조회: the model picks an order and a question, and code answers it from the order's row.
 
-The ticket worker uses the second half too: which orders may be meant, and what is true of each.
+The ticket worker uses the second half too: what is true of an order, and what can be done to it.
 """
 
 from datetime import date
@@ -14,23 +14,22 @@ from ...shop import (
     TODAY,
     WITHDRAWAL_DAYS,
     Row,
+    cues,
     defect_deadline,
-    mentions,
     refund_deadline,
     withdrawal_deadline,
 )
 from ..steps import Context, Fact
+from .offers import could_file, offer_withdrawal
+from .own_orders import OwnOrders
 from .query import (
     NOT_ASKED,
-    NOT_LISTED,
     answer,
     choose,
     examples,
     list_of,
-    notice,
     one_of,
     query_class,
-    with_word,
     worker,
 )
 
@@ -80,14 +79,30 @@ def worker_order(task: Any, ctx: Context) -> list[Fact]:
     facts = []
     for ask in choose(query, SYSTEM, task, ctx, orders.labels).asks:
         if ask.about not in OTHER_SUBJECTS:
-            meant = orders.chosen(ask.order)
-            meant = [order for order in meant if fits(ask.about, order)] or meant
-            if len(meant) > 1 and ask.about in ACTIONS:
-                facts.append(orders.which_one(meant))
-            else:
-                facts += [describe(order, ask.about, ctx) for order in meant]
-            if not meant or orders.unknown_numbers():
-                facts.append(orders.not_found())
+            facts += answer_ask(ask.about, ask.order, orders, ctx)
+    return facts
+
+
+def answer_ask(about: str, choice: str, orders: OwnOrders, ctx: Context) -> list[Fact]:
+    words = orders.words_about(choice)
+    if about == "can_cancel" and cues.has("withdrawal", words):
+        return offer_withdrawal(ctx)
+    if about in ACTIONS and cues.refuses(ACTIONS[about], words):
+        return []
+    speaks_of_an_order = orders.named or ctx.topic.orders or cues.has("bought", words)
+    only_asks_a_fee = cues.has("fee", words) and len(cues.clauses(words)) == 1
+    if not speaks_of_an_order and (about == "details" or only_asks_a_fee):
+        return []  # told to look something up, a model picks an order for a customer who spoke of none
+    meant = orders.chosen(choice, about)
+    meant = [order for order in meant if fits(about, order)] or meant
+    if len(meant) > 1 and about in ACTIONS:
+        return [orders.which_one(meant, about)]
+    facts = []
+    for order in meant:
+        faulty = about in ("can_return", "can_exchange") and orders.is_faulty(order)
+        facts += describe(order, "faulty" if faulty else about, ctx)
+    if not meant or orders.unknown_numbers():
+        facts.append(orders.not_found(about))
     return facts
 
 
@@ -100,17 +115,15 @@ def fits(about: str, order: Row) -> bool:
     return about == "details" or stage(order) in ("not_shipped", "on_its_way", "late", "exchange_filed")
 
 
-def describe(order: Row, about: str, ctx: Context) -> Fact:
+def describe(order: Row, about: str, ctx: Context) -> list[Fact]:
     if about in ACTIONS:
         return allowed(ACTIONS[about], order, ctx)
     if about == "refund" and stage(order) == "delivered":  # no refund has begun, so say whether one can
         return allowed("return", order, ctx)
     if about == "details":
-        return answer(ctx, order["order_id"], "details", about=about, **figures(order))
+        return [answer(ctx, order["order_id"], "details", about=about, **figures(order))]
     return progress(order, ctx)
 
-
-NOT_SAID = "not_said"  # the customer means an order, and does not say which
 
 _STAGES = {
     "결제완료": "not_shipped",
@@ -131,61 +144,6 @@ APPLIED = {
     "exchange": ("exchanges-1", "exchanges-2"),
     "defect": ("defects-1", "defects-2"),
 }
-
-
-class OwnOrders:
-    """The orders that the model may choose from. They are this customer's, so nobody else's can be named."""
-
-    def __init__(self, ctx: Context) -> None:
-        self.ctx, self.all = ctx, ctx.shop.orders(ctx.customer)
-        self.numbers = mentions.order_numbers(ctx.question)
-        self.words = {
-            p["product_id"]: word for word, ps in ctx.shop.products(ctx.question).items() for p in ps
-        }
-        self.named = bool(self.numbers or self.words)
-        if self.numbers:
-            self.offered = [order for order in self.all if order["order_id"] in self.numbers]
-        else:
-            self.offered = [
-                order for order in self.all if order["product_id"] in self.words or not self.named
-            ]
-
-    @property
-    def enum(self) -> Any:
-        return one_of([*self.labels, NOT_SAID, NOT_LISTED])
-
-    @property
-    def labels(self) -> dict[str, str]:
-        return {order["order_id"]: self._label(order) for order in self.offered}
-
-    def _label(self, order: Row) -> str:
-        name = with_word(order["product"], self.words.get(order["product_id"], ""))
-        if self.named:
-            return name
-        event = "delivered" if order["status"] == "배송완료" else "ordered"
-        day = date.fromisoformat(order[f"{event}_on"])
-        weekday = "Mon Tue Wed Thu Fri Sat Sun"[4 * day.weekday() :][:3]
-        return f"{name}, {event} {weekday}, {(TODAY - day).days} days ago"
-
-    def chosen(self, choice: str) -> list[Row]:
-        """The orders that a value of the enum stands for."""
-        return [order for order in self.offered if choice in (order["order_id"], NOT_SAID)]
-
-    def not_found(self) -> Fact:
-        # Somebody else's order reads the same as no order at all, so the reply reveals nothing about it.
-        if not self.all:
-            return notice(self.ctx, "no-orders", "no_orders")
-        if unknown := self.unknown_numbers():
-            return notice(
-                self.ctx, f"no-{unknown[0]}", "no_number", "your_orders", numbers=unknown, orders=self.all
-            )
-        return notice(self.ctx, "no-order", "no_order", "your_orders", orders=self.all)
-
-    def unknown_numbers(self) -> list[str]:
-        return [number for number in self.numbers if number not in self.labels]
-
-    def which_one(self, orders: list[Row]) -> Fact:
-        return notice(self.ctx, "which-order", "which_order", orders=orders)
 
 
 def stage(order: Row) -> str:
@@ -228,25 +186,28 @@ def figures(order: Row) -> dict[str, Any]:
     }
 
 
-def progress(order: Row, ctx: Context) -> Fact:
+def progress(order: Row, ctx: Context) -> list[Fact]:
     """Where the parcel or the refund is."""
     now = stage(order)
     keys, applied = {
-        "late": (["offer_lost"], ["shipping-3"]),
+        "late": ([], ["shipping-3"]),
         "return_filed": (["refund_amount"], []),
         "refund_pending": (["refund_amount"], ["refunds-1"]),
-        "refund_late": (["offer_late_refund"], ["refunds-1", "refunds-3"]),
+        "refund_late": ([], ["refunds-1", "refunds-3"]),
     }.get(now, ([], []))
-    return answer(ctx, order["order_id"], now, *keys, about="progress", replaces=applied, **figures(order))
+    facts = [answer(ctx, order["order_id"], now, *keys, about="progress", replaces=applied, **figures(order))]
+    if action := {"late": "lost", "refund_late": "late_refund"}.get(now):
+        facts.append(could_file(action, order, ctx, f"offer_{action}", about="progress"))
+    return facts
 
 
-def allowed(action: str, order: Row, ctx: Context) -> Fact:
+def allowed(action: str, order: Row, ctx: Context) -> list[Fact]:
     """Whether the order can be cancelled, readdressed, returned or exchanged. A no comes with the next step."""
     now, number = stage(order), order["order_id"]
     if now not in ("not_shipped", "on_its_way", "late", "delivered"):
         return progress(order, ctx)  # it is already on its way back
     if can(action, order):
-        keys = [f"can_{action}", f"terms_{action}", "offer_filing"]
+        keys = [f"can_{action}", f"terms_{action}"]
     elif action in ("cancel", "address"):
         keys = [f"cannot_{action}"]
         if now != "delivered":
@@ -260,4 +221,7 @@ def allowed(action: str, order: Row, ctx: Context) -> Fact:
     replaces = list(APPLIED[action])
     if now == "delivered" and action not in ("cancel", "address"):
         replaces.append(f"{number} progress")  # these answers give the day of delivery too
-    return answer(ctx, number, *keys, about=action, replaces=replaces, **figures(order))
+    facts = [answer(ctx, number, *keys, about=action, replaces=replaces, **figures(order))]
+    if can(action, order):
+        facts.append(could_file(action, order, ctx, "offer_filing", about=action))
+    return facts

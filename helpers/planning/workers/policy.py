@@ -1,8 +1,9 @@
 """정책확인: the model picks among the shop's rules by name, and code quotes them."""
 
+import re
 from typing import Any
 
-from ...shop import english
+from ...shop import Row, cues, english
 from ..steps import Context, Fact
 from .query import NOT_ASKED, NOT_LISTED, choose, examples, list_of, notice, one_of, query_class, worker
 
@@ -15,6 +16,10 @@ NO_RULE = {
     "discounts": "sales, price matching, bulk orders",
     NOT_LISTED: "any other rule or service",
 }
+_NO_RULE_WORDS = (
+    "할부|결제|페이|영수증|계산서|회원|등급|가입|포장|각인|수선|당일|매장|할인|세일|대량"
+    "|pay|instal|receipt|invoice|member|wrap|engrav|same.day|store|discount|sale|bulk"
+)
 SYSTEM = """Pick the subject of each question to a shop about its rules. The task is often wrong: go by the inquiry.
 not_asked: they ask only about stock, a product's price or where their own parcel or refund is, or they chat
 {rules}
@@ -42,10 +47,15 @@ def worker_policy(task: Any, ctx: Context) -> list[Fact]:
     facts = []
     for name in choose(query, system, task, ctx).rules:
         if name in NO_RULE:
-            pages = list(dict.fromkeys(rule["title"] for rule in rules.values()))
-            facts.append(notice(ctx, "no-policy", "no_policy", pages=pages))
+            # The reply drops "no-policy" where other steps have answered, and keeps "no-rule".
+            asked = re.search(_NO_RULE_WORDS, cues.plain(ctx.question))
+            facts.append(notice(ctx, "no-rule" if asked else "no-policy", "no_policy"))
         elif name != NOT_ASKED:
-            passage, korean = rules[name]["passage_id"], rules[name]["text"]
-            text = english(passage, korean)
-            facts.append(Fact(passage, text) if ctx.language == "en" else Fact(passage, korean, gloss=text))
+            facts.append(quote(rules[name], ctx))
     return facts
+
+
+def quote(rule: Row, ctx: Context) -> Fact:
+    passage, korean = rule["passage_id"], rule["text"]
+    text = english(passage, korean)
+    return Fact(passage, text) if ctx.language == "en" else Fact(passage, korean, gloss=text)

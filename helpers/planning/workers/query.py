@@ -15,7 +15,7 @@ from ...base.errors import InputError, ReplyError
 from ...base.messages import say
 from ...engines.shared.scope import measure
 from ...engines.shared.structured import ask
-from ...shop import TODAY, english
+from ...shop import TODAY, cues, english
 from ..steps import Context, Fact, WorkerResult, relevant_facts
 
 NOT_ASKED = "not_asked"  # the task was not needed: it adds nothing to the reply
@@ -81,6 +81,8 @@ def worker(find: Callable[[Any, Context], list[Fact]]) -> Callable[[Any, Context
     @wraps(find)
     def work(task: Any, ctx: Context) -> WorkerResult:
         ctx.shop.customer(ctx.customer)  # refuses a stranger
+        if cues.is_small_talk(ctx.question):  # given a task, a model finds something to look up even here
+            return WorkerResult.of([])
         with measure() as cost:
             try:
                 return WorkerResult.of(find(task, ctx), cost.source)
@@ -114,14 +116,14 @@ def _sentences(keys: Iterable[str], values: dict[str, Any], language: str) -> li
 
 
 def _spell(value: Any, language: str) -> Any:
-    """A date, a name, the parts of a name (a tuple), an order (a dict), or a list of any of those."""
+    """A date, a name, the parts of a name (a tuple), an order (a dict), a list of those, or a function of the language."""
     match value:
         case date() if language == "en":
-            return f"{_MONTHS.split()[value.month - 1]} {value.day}" + f", {value.year}" * (
-                value.year != TODAY.year
-            )
+            day = f"{_MONTHS.split()[value.month - 1]} {value.day}"
+            return day if value.year == TODAY.year else f"{day}, {value.year}"
         case date():
-            return f"{value.year}년 " * (value.year != TODAY.year) + f"{value.month}월 {value.day}일"
+            day = f"{value.month}월 {value.day}일"
+            return day if value.year == TODAY.year else f"{value.year}년 {day}"
         case str():
             return english(value) if language == "en" else value
         case tuple():  # FREE means that the product has one size
@@ -132,7 +134,7 @@ def _spell(value: Any, language: str) -> Any:
             return say("facts.count", in_language=language, option=_spell(option, language), count=count)
         case list():
             return ", ".join(_spell(item, language) for item in value)
-    return value
+    return value(language) if callable(value) else value
 
 
 FACTS_SYSTEM = """You work at a help desk. Pick the ids of the facts that answer the inquiry, and no others.

@@ -4,7 +4,7 @@ import itertools
 from datetime import date
 from typing import Any
 
-from ...shop import Row, mentions
+from ...shop import Row, cues, mentions
 from ..steps import Context, Fact
 from .query import (
     NOT_ASKED,
@@ -62,8 +62,9 @@ def worker_stock(task: Any, ctx: Context) -> list[Fact]:
         if ask.about in OTHER_SUBJECTS:
             continue
         if ask.item == NOT_LISTED:
-            sold = [product["name"] for product in ctx.shop.catalogue()]
-            facts.append(notice(ctx, "no-product", "no_product", products=sold))
+            near = [product["name"] for product in ctx.shop.similar_products(ctx.question)]
+            keys = ["no_product", "similar_products"] if near else ["no_product"]
+            facts.append(notice(ctx, "no-product", *keys, products=near))
         else:
             facts += describe(*items[ask.item], ask.about, ctx)
     return facts
@@ -78,7 +79,20 @@ def candidates(mentioned: dict[str, list[Row]], ctx: Context) -> list[tuple[str,
         for word, products in mentioned.items()
         for product in [p for p in products if p["product_id"] in bought] or products
     ]
-    return named or [("", product) for product in ctx.shop.catalogue() if [product["product_id"]] == bought]
+    meant = [product for product in ctx.shop.catalogue() if [product["product_id"]] == bought]
+    return named or [("", product) for product in meant or spoken_of(ctx)]
+
+
+def spoken_of(ctx: Context) -> list[Row]:
+    """The product of a conversation's last turn, if this message may go on about it and name no other goods."""
+    products = [product for product in ctx.shop.catalogue() if (product["product_id"],) == ctx.topic.products]
+    sold = [row["size"] for product in products for row in ctx.shop.stock(product["product_id"])]
+    has_option = mentions.colours(ctx.question) or mentions.sizes(ctx.question, sold)
+    return (
+        products
+        if has_option or cues.has("this_one", ctx.question) or cues.has("no_goods", ctx.question)
+        else []
+    )
 
 
 def options(product: Row, mentioned: dict[str, list[Row]], ctx: Context) -> list[tuple[str, str]]:

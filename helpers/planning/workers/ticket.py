@@ -1,23 +1,28 @@
-"""티켓생성: the model picks what is requested and for which order. Code files what staff can act on."""
+"""티켓생성: the model picks what is requested and for which order, and code drafts what staff can act on.
+
+It files nothing. A draft is an offer, which waits for the customer's yes.
+"""
 
 from typing import Any
 
-from ...engines.shared.scope import raise_if_stopped
-from ...shop import Row
+from ...shop import Row, cues
+from ...shop.tickets import ACTION_NAMES
 from ..steps import Context, Fact
-from .order import APPLIED, NOT_SAID, OwnOrders, allowed, can, figures, progress, stage
-from .query import NOT_ASKED, answer, choose, examples, list_of, notice, one_of, query_class, worker
+from .offers import offer_staff, offer_to, offer_withdrawal
+from .order import APPLIED, allowed, can, figures, progress, stage
+from .own_orders import OwnOrders
+from .policy import quote
+from .query import NOT_ASKED, answer, choose, examples, list_of, one_of, query_class, worker
 
-# Each request that staff take: its name in their note, and the policy passages that tell how to file it.
-REQUESTS = {
-    "cancel": ("취소", ["cancellation-3"]),
-    "return": ("반품", ["returns-3"]),
-    "exchange": ("교환", ["exchanges-3"]),
-    "address": ("배송지변경", ["address-3"]),
-    "defect": ("불량", ["defects-3", *APPLIED["return"], *APPLIED["exchange"], "returns-3", "exchanges-3"]),
-    "lost": ("배송확인", ["shipping-3"]),
-    "late_refund": ("환불확인", ["refunds-1", "refunds-3"]),
-    "human": ("상담원", ["contact-3"]),
+# The policy passages that tell how to file each request. A draft makes them needless.
+HOW_TO_FILE = {
+    "cancel": ["cancellation-3"],
+    "return": ["returns-3"],
+    "exchange": ["exchanges-3"],
+    "address": ["address-3"],
+    "defect": ["defects-3", *APPLIED["return"], *APPLIED["exchange"], "returns-3", "exchanges-3"],
+    "lost": ["shipping-3"],
+    "late_refund": ["refunds-1", "refunds-3"],
 }
 SYSTEM = """Read a message to a shop. The task is often wrong: go by the inquiry alone.
 action: cancel (취소), return (반품, 환불), exchange (another colour or size), address (change it or the recipient),
@@ -43,67 +48,88 @@ Here [H1] is 모자 and [H2] is 잠옷.
 
 @worker
 def worker_ticket(task: Any, ctx: Context) -> list[Fact]:
-    """File one ticket with every request that staff can act on. It carries none of them out."""
+    """Draft every request that staff can act on, and ask the customer whether to file it."""
     orders = OwnOrders(ctx)
-    actions, forms = one_of([NOT_ASKED, *REQUESTS]), one_of(["question", "request"])
+    actions, forms = one_of([NOT_ASKED, *ACTION_NAMES]), one_of(["question", "request"])
     query = query_class(requests=list_of(query_class(action=actions, form=forms, order=orders.enum)))
     choices = choose(query, SYSTEM, task, ctx, orders.labels).requests
     faulty = [choice.order for choice in choices if (choice.action, choice.form) == ("defect", "request")]
 
-    facts, notes = [], []
+    facts = []
     for choice in choices:
-        if choice.action == NOT_ASKED or (choice.action in ("return", "exchange") and choice.order in faulty):
+        action, words = choice.action, orders.words_about(choice.order)
+        if action == NOT_ASKED or cues.refuses(action, words):
+            continue
+        if action in ("return", "exchange") and choice.order in faulty:
             continue  # a defect report covers its own return or exchange
-        if choice.form == "question":  # "Can I cancel the hoodie?" files nothing, and gets its answer
-            if choice.action != "human" and orders.named and choice.order in orders.labels:
-                facts.append(status_fact(choice.action, orders.chosen(choice.order)[0], ctx))
-        elif choice.action == "human":
-            notes.append(REQUESTS["human"][0])
-            facts.append(answer(ctx, "staff", "filed_human", replaces=REQUESTS["human"][1]))
+        if action == "human":
+            facts += talk_to_staff(choice.form, ctx)
+        elif action == "cancel" and cues.has("withdrawal", words):
+            facts += offer_withdrawal(ctx)
+        elif choice.form == "question":
+            facts += answer_question(action, choice.order, orders, ctx)
         else:
-            fact, note = take_request(choice.action, choice.order, orders, ctx)
-            facts.append(fact)
-            notes += [note] if note else []
-    if not notes:
-        return facts
-    raise_if_stopped()
-    ticket = ctx.shop.file_ticket(ctx.customer, ctx.question, "\n".join(dict.fromkeys(notes)))
-    unknown = [orders.not_found()] if orders.unknown_numbers() else []
-    return [notice(ctx, ticket, "receipt", ticket=ticket), *facts, *unknown]
+            facts += take_request(action, choice.order, orders, ctx)
+    if facts and orders.unknown_numbers():
+        facts.append(orders.not_found(choices[0].action))
+    return facts
 
 
-def take_request(action: str, choice: str, orders: OwnOrders, ctx: Context) -> tuple[Fact, str]:
-    """What to tell the customer, and a line for the staff if they can act on it."""
-    if not (meant := orders.chosen(choice)):
-        return orders.not_found(), ""
-    possible = [order for order in orders.offered if can(needed_action(action, order), order)]
-    # A ticket cannot be undone. So if the inquiry names no order, only one may fit the model's choice.
-    if len(meant) > 1 or (not orders.named and (choice == NOT_SAID or len(possible) > 1)):
-        return orders.which_one(possible or meant), ""
-    order, action = meant[0], needed_action(action, meant[0])
-    if not can(action, order):
-        return status_fact(action, order, ctx), ""
-    return filed(action, order, ctx), f"{REQUESTS[action][0]} {order['order_id']} {order['product']}"
+def talk_to_staff(form: str, ctx: Context) -> list[Fact]:
+    """The hours come first. "When do you answer the phone?" is easily taken for a request, and needs only them."""
+    hours = [quote(rule, ctx) for rule in ctx.shop.rules() if rule["name"] == "opening_hours"]
+    if form == "request" and not (cues.has("hours", ctx.question) and cues.only_asks(ctx.question)):
+        return [*hours, offer_staff(ctx)]
+    return hours if cues.has("staff", ctx.question) else []
 
 
-def status_fact(action: str, order: Row, ctx: Context) -> Fact:
+def answer_question(action: str, choice: str, orders: OwnOrders, ctx: Context) -> list[Fact]:
+    """ "Can I cancel the hoodie?" gets its answer, if it is plain which order is meant."""
+    meant = orders.chosen(choice, action)
+    if len(meant) == 1 and (choice in orders.labels if orders.named else orders.spoken_of(action)):
+        return status(needed_action(action, meant[0], orders), meant[0], ctx)
+    return []
+
+
+def take_request(action: str, choice: str, orders: OwnOrders, ctx: Context) -> list[Fact]:
+    if not (meant := orders.chosen(choice, action)):
+        return [orders.not_found(action)]
+    if not orders.named and not orders.spoken_of(action) and not cues.has("another_order", ctx.question):
+        meant = orders.all  # nothing in the inquiry tells the orders apart, so the model has guessed
+    meant = [order for order in meant if can(needed_action(action, order, orders), order)] or meant
+    if len(meant) > 1:
+        return [orders.which_one(meant, action)]
+    order, action = meant[0], needed_action(action, meant[0], orders)
+    if action in ("cancel", "return", "exchange") and cues.only_asks(orders.words_about(order["order_id"])):
+        return status(action, order, ctx)
+    return draft(action, order, ctx)
+
+
+def status(action: str, order: Row, ctx: Context) -> list[Fact]:
     """Whether it can be done or, for a parcel or a refund that is awaited, where that is."""
     return allowed(action, order, ctx) if action in APPLIED else progress(order, ctx)
 
 
-def needed_action(action: str, order: Row) -> str:
+def needed_action(action: str, order: Row, orders: OwnOrders) -> str:
     """To get their money back, a customer cancels what has not shipped, and chases a refund that is late."""
+    if action in ("return", "exchange") and orders.is_faulty(order):
+        return "defect"
     instead = {"not_shipped": "cancel", "refund_late": "late_refund"}
     return instead.get(stage(order), action) if action == "return" else action
 
 
-def filed(action: str, order: Row, ctx: Context) -> Fact:
-    """It replaces whatever another step says about asking for this, since it has been asked for now."""
-    number, keys = order["order_id"], [f"filed_{action}"]
-    if action in APPLIED:
-        keys += [f"terms_{action}", f"next_{action}"]
-    elif action == "lost" and stage(order) == "delivered":
-        keys = ["filed_not_received"]
+def draft(action: str, order: Row, ctx: Context) -> list[Fact]:
+    """What would be done and on what terms, and then the question. It replaces what other steps say of this."""
+    if not can(action, order):
+        return status(action, order, ctx)
+    number = order["order_id"]
+    if action == "defect":
+        keys = ["sorry_defect", "can_defect", "terms_defect"]
+    elif action in APPLIED:
+        keys = [f"can_{action}", f"terms_{action}"]
+    else:
+        keys = [stage(order)]
     answered = ["address"] if action == "address" else ["progress", "cancel", "return", "exchange", "defect"]
-    replaces = [*(f"{number} {about}" for about in answered), *APPLIED.get(action, ()), *REQUESTS[action][1]]
-    return answer(ctx, number, *keys, about=f"filed {action}", replaces=replaces, **figures(order))
+    replaces = [*(f"{number} {about}" for about in answered), *APPLIED.get(action, ()), *HOW_TO_FILE[action]]
+    terms = answer(ctx, number, *keys, about=f"draft {action}", replaces=replaces, **figures(order))
+    return [terms, offer_to(action, order, ctx)]
