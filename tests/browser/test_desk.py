@@ -14,27 +14,32 @@ HTML = '<b id="bold">운동화</b><img src=x onerror="window.ran=1"> $1$ 원피�
 
 
 @pytest.mark.parametrize(
-    ("edition", "button", "reply"),
-    [("", "Plan and answer", "Reply to the customer"), ("ko", "계획 세워 답하기", "고객에게 보내는 답변")],
+    ("edition", "button", "yes", "width"), [("", "Send", "Yes, file", 1150), ("ko", "보내기", "네, ", 390)]
 )
-def test_the_desk_answers_what_is_typed(edition, button, reply, tmp_path):
+def test_the_desk_answers_what_is_typed_and_files_at_the_yes(edition, button, yes, width, tmp_path):
     (tmp_path / edition).mkdir(exist_ok=True)
     shutil.copy(NOTEBOOKS / edition / LESSON, tmp_path / edition)
     with jupyterlab(tmp_path) as lab:
         page = lab.open(f"{edition}/{LESSON}".lstrip("/"))
         assert page.locator(".haru-card").count() > 5  # the saved outputs show before anything is run
         lab.run_all()
-        desk = page.locator(".jp-OutputArea-output > .widget-vbox:not(.haru-quiz)")
+        page.set_viewport_size({"width": width, "height": 800})
+        desk = page.locator(".haru-desk")
 
         def ask(question, expected):
             desk.locator("textarea").fill(question)
             desk.get_by_role("button", name=button).click()
-            desk.locator(".haru-card .haru-card", has_text=reply).filter(has_text=expected).wait_for()
+            desk.get_by_text(expected).locator("visible=true").wait_for()
 
         desk.locator("select").first.select_option(index=1)
-        ask("원피스 환불 언제 돼요", "플리츠 원피스")
-        ask(HTML, "T-")
-        assert HTML in desk.inner_text()
+        ask("수건 언제 와요", "4월 16일")
+        ask(HTML, "접수할까요?")
+        assert HTML in desk.inner_text() and "T-" not in desk.inner_text()
+        assert desk.evaluate("box => box.scrollWidth <= box.clientWidth")
+        desk.get_by_role("button", name=yes).dblclick()
+        desk.get_by_text("접수 번호는 T-").wait_for()
+        desk.locator("summary:visible").last.click()
+        desk.get_by_text("depends_on_previous").locator("visible=true").first.wait_for()
         assert page.locator("#bold").count() == 0 and page.evaluate("window.ran") is None
         assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
 
@@ -50,7 +55,7 @@ def test_stop_frees_the_desk_within_a_second_while_the_server_hangs(tmp_path, se
     with jupyterlab(tmp_path, {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": server.url}) as lab:
         output = lab.open("desk.ipynb").locator(".jp-OutputArea")
         lab.run_all()
-        send = output.get_by_role("button", name="Plan and answer")
+        send = output.get_by_role("button", name="Send")
         send.click()
         expect(send).to_be_disabled(timeout=60_000)
         assert asked.wait(60)

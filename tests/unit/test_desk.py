@@ -3,6 +3,7 @@ import threading
 from helpers import WORKERS, Plan, Shop, connect, desk, make_plan, show
 from helpers.base.cards import Card, Code, Folded, Table, Text
 from helpers.ui.show import as_card
+from tests.support.desk import BOTH, CANCEL, notes
 from tests.support.server import by_practice_rules, quota_error
 
 HTML = "<img src=x onerror=alert(1)>"
@@ -21,8 +22,50 @@ def test_nothing_is_sent_until_the_button_is_pressed():
     assert llm.usage.requests == 0 and "H1012" in panel.orders.value
     shown = press(panel, panel.inquiry.value)
     assert all(
-        words in shown for words in ("Plan ·", "Evidence: H1012", "Reply to the customer", "practice engine")
+        words in shown
+        for words in ("<details>", "Plan ·", "Evidence: H1012", "환불되지 않았습니다", "practice engine")
     )
+
+
+def click(panel, button):
+    button.click()
+    panel.wait(30)
+
+
+def test_the_chat_keeps_its_turns_and_a_double_click_on_yes_files_once():
+    panel = desk()
+    assert not panel.answers.children
+    press(panel, CANCEL)
+    assert panel.answers.children == (panel.yes, panel.no) and "H1037" in panel.yes.description
+    assert panel.inquiry.value == "" and notes() == []
+    click(panel, panel.yes), click(panel, panel.yes)
+    assert notes() == ["취소 H1037 노트북 백팩"] and not panel.answers.children
+    assert [panel.result.value.count(words) for words in ("haru-customer", "Your ticket is T-")] == [2, 1]
+
+
+def test_no_a_new_conversation_and_another_customer_each_drop_the_offer():
+    panel = desk()
+    for drop in (panel.no.click, panel.restart.click, lambda: setattr(panel.customer, "value", "C008")):
+        press(panel, CANCEL)
+        drop(), panel.wait(30)
+        click(panel, panel.yes), press(panel, "네")
+    assert notes() == notes("C008") == []
+
+
+def test_each_of_two_offers_has_a_button():
+    panel = desk()
+    press(panel, BOTH)
+    _, _, second, _ = panel.answers.children
+    click(panel, second)
+    assert notes() == ["반품 H1023 데일리 운동화"]
+
+
+def test_the_switch_changes_the_planner_and_keeps_the_conversation():
+    llm, panel = connect(), desk()
+    press(panel, "운동화 검정 270 있나요")
+    panel.planner.value = "tuned"
+    assert "흰색 270" in press(panel, "그럼 흰색은요?")
+    assert ["topics" in str(exchange.request) for exchange in llm.exchanges] == [False, False, True, False]
 
 
 def test_bad_input_is_explained_and_the_desk_goes_on():
@@ -53,7 +96,7 @@ def test_steps_appear_as_they_end_a_second_press_is_ignored_and_stop_stops():
 
     panel = desk(question="운동화 검정 270으로 교환해 주세요", workers={**WORKERS, "재고확인": held})
     panel.send.click()
-    assert reached.wait(30) and "Plan ·" in panel.result.value and "Reply" not in panel.result.value
+    assert reached.wait(30) and "Plan ·" in panel.result.value and "haru-customer" in panel.result.value
     panel.send.click()
     job = panel._job
     panel.stop.click()
@@ -67,7 +110,7 @@ def test_steps_appear_as_they_end_a_second_press_is_ignored_and_stop_stops():
 def test_the_desk_speaks_korean_and_has_a_static_form(monkeypatch):
     monkeypatch.setenv("HARU_LANG", "ko")
     panel = desk()
-    assert panel.send.description == "계획 세워 답하기" and "문의가 비어" in press(panel, "")
+    assert panel.send.description == "보내기" and "문의가 비어" in press(panel, "")
     assert "상담 창구" in panel._repr_mimebundle_()["text/html"]
 
 
