@@ -37,7 +37,7 @@ QUESTIONS = (
     Question(7, "b", "03_planner_call", "thanks-text"),
     Question(8, "a", "04_worker_mapping", "stale"),
     Question(9, "c", "05_sequential_execution", "execute"),
-    Question(10, "b", "06_description_lab", "noise"),
+    Question(10, "b", "03_planner_call", "task-a"),
 )
 
 

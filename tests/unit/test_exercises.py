@@ -3,9 +3,10 @@ import time
 import pytest
 from google import genai
 
-from helpers import CourseError, check, hint, progress, solution
+from helpers import CourseError, Shop, check, desk, hint, progress, solution
 from helpers.course.exercises.checking import exercise_ids, remember
 from helpers.course.lessons.source import lessons
+from tests.support.exercise_answers import ANSWERS
 from tests.support.lessons import attempt, cells_of, run_cell, run_lesson, solution_of
 from tests.support.server import KEY
 
@@ -48,6 +49,9 @@ WRONG = [
         "    client.models.generate_content(model=MODEL, contents=text)\n    found =",
         "called_model",
     ),
+    ("01a", "[KEYWORDS[word] for", "[(text.find(word), KEYWORDS[word]) for", "a_pairs"),
+    ("01a", "word in text", "text.find(word) > 0", "a_first"),
+    ("01a", "word in text", "any(part.startswith(word) for part in text.split())", "a_lost"),
     ("01b", '"재고는 볼 필요 없고, 주문만 찾아본다."', '""', "b_empty"),
     ("01b", '["주문조회"]', '["주문조회", "재고확인"]', "b_read"),
     ("01b", '["주문조회"]', '["환불"]', "b_names"),
@@ -69,6 +73,8 @@ WRONG = [
     ("03a", "r.parsed", "r", "a_result"),
     ("03b", '"inquiry"', '"inquiry", "comments"', "b_python"),
     ("03b", '"inquiry"', '"inquiry", "orders"', "b_orders"),
+    ("03a", "config=config", "config=Plan", "a_config"),
+    ("03b", '"inquiry", ', "", "b_missing_text"),
     ("03b", '"descriptions", ', "", "b_missing"),
     ("04e", ": worker_member}", ': "worker_member"}', "not_function"),
     ("04e", "TaskType.MEMBER:", '"MEMBER":', "name_key"),
@@ -78,6 +84,9 @@ WRONG = [
     ("04e", "list[MyTask]", "list[PlanTask]", "b_enum"),
     ("04e", "task_type: TaskType", "task_type: str", "b_fence"),
     ("04e", "    instruction: str\n", "", "e_fields"),
+    ("04e", "previous: bool", "previous: str", "e_type"),
+    ("04f", '"말씀하신 주문을 찾지 못했습니다."', '" "', "f_silent"),
+    ("04f", '"말씀하신 주문을 찾지 못했습니다."', 'f"{query.product} 주문 금액은 0원입니다."', "f_none"),
     ("04f", 'Literal[*paid, "없음"]', "str", "f_enum"),
     ("04f", "ctx.customer", '"C001"', "f_enum"),
     ("04f", '*paid, "없음"]', "*paid]", "f_no_way_out"),
@@ -112,6 +121,7 @@ WRONG = [
     ("05a", "= workers[", "= WORKERS[", "a_global"),
     ("05a", "in plan.tasks", "in [t for t in plan.tasks if not t.depends_on_previous]", "a_skipped"),
     ("05a", "return steps", "return {s.task.task_type: s for s in steps}", "a_steps"),
+    ("05a", "ok=False", "False", "bad_evidence"),
     ("05c", "1 + ", "", "c_planner"),
     ("05c", "1 + ", "2 + ", "c_reply"),
     ("05c", "len(plan.tasks)", "len({t.task_type for t in plan.tasks})", "c_wrong"),
@@ -138,6 +148,45 @@ def test_a_typical_mistake_gets_its_own_message(exercise, old, new, reason, monk
     monkeypatch.setattr(time, "sleep", lambda seconds: nap(min(seconds, 0.05)))  # lesson 08's added delay
     verdict = attempt(exercise, old, new)
     assert (verdict.state, verdict.reason.split(".")[1]) == ("not_yet", reason)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new"),
+    [
+        ("04e", "instruction: str", 'instruction: str = Field(description="확인할 내용")'),
+        ("04f", '"말씀하신 주문을 찾지 못했습니다."', 'f"We found no such order for {ctx.customer}."'),
+        ("04f", '"말씀하신 주문을 찾지 못했습니다."', 'f"None of your {len(paid)} orders matches that."'),
+    ],
+)
+def test_other_right_answers_pass(exercise, old, new):
+    assert attempt(exercise, old, new)
+
+
+@pytest.mark.parametrize("exercise", ANSWERS)
+def test_answers_written_without_sight_of_the_checks_get_the_right_verdict(exercise):
+    names = run_lesson(exercise[:2], until=f"ex-{exercise}")
+    wrong = [why for right, why, code in ANSWERS[exercise] if bool(run_cell(code, dict(names))) != right]
+    assert wrong == []
+
+
+def test_lesson_04s_worker_gives_that_row_or_none_with_no_key():
+    names = run_lesson("04", until="mapping")
+    for words, answer in {
+        "white 280": "흰색 280 재고는 2개",
+        "블랙 270": "검정 270 재고는 3개",
+        "빨강 270": "찾지 못했습니다",
+        "흰색 275": "찾지 못했습니다",
+    }.items():
+        ctx = names["Context"](f"운동화 {words} 있나요")
+        assert answer in names["worker_stock"](names["task"], ctx)
+
+
+def test_lesson_04s_fifth_type_works_at_the_desk():
+    names = run_lesson("04")
+    run_cell(solution_of("04e"), names)
+    panel = desk(schema=names["MyPlan"], workers=names["my_workers"], question="제 회원 정보 알려 주세요")
+    panel.send.click(), panel.wait(30)
+    assert Shop().customer("C001")["name"] in panel.run.answer
 
 
 def test_korean_string_keys_are_right_too():

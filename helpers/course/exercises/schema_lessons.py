@@ -1,6 +1,7 @@
 """Checks for lessons 00 to 03: the schema and the Planner call."""
 
 import json
+import traceback
 from typing import Any
 
 from ...base.checks import is_model
@@ -44,12 +45,22 @@ def check_01a(parse: Any) -> None:
         got = call(parse, text)
         if not isinstance(got, list | tuple):
             raise NotYet("ex01.a_not_list", kind=type(got).__name__)
+        if any(isinstance(item, list | tuple) for item in got):
+            raise NotYet("ex01.a_pairs", got=got)
         if not all(name in _NAMES for name in got):
             raise NotYet("ex01.a_names", got=got)
         if list(got) != expected:
-            same = set(got) == set(expected)
-            key = "a_wrong" if not same else "a_repeats" if len(got) > len(expected) else "a_order"
-            raise NotYet(f"ex01.{key}", text=text, got=got, expected=expected)
+            raise NotYet(_misreading(text, list(got), expected), text=text, got=got, expected=expected)
+
+
+def _misreading(text: str, got: list[str], expected: list[str]) -> str:
+    if set(got) - set(expected):
+        return "ex01.a_wrong"
+    if got == expected[1:] and text.startswith(expected[0][:2]):
+        return "ex01.a_first"
+    if set(got) != set(expected):
+        return "ex01.a_lost"
+    return "ex01.a_repeats" if len(got) > len(expected) else "ex01.a_order"
 
 
 def check_01b(parser: Any, sentence: Any, meaning: Any) -> None:
@@ -117,7 +128,12 @@ def check_03a(plan_for: Any) -> None:
         raise NotTried
     plan = plan_of(task_data("재고확인"))
     with answering(plan) as requests:
-        result = call(plan_for, _INQUIRY, may_return_none=True)
+        try:
+            result = call(plan_for, _INQUIRY, may_return_none=True)
+        except (AttributeError, TypeError, ValueError) as error:
+            if requests or not _raised_by_the_sdk(error):
+                raise
+            raise NotYet("ex03.a_config", kind=type(error).__name__, detail=str(error)[:120]) from None
     if len(requests) != 1:
         raise NotYet("ex03.a_calls", count=len(requests))
     request = requests[0]
@@ -136,6 +152,10 @@ def check_03a(plan_for: Any) -> None:
         raise NotYet("ex03.a_result", kind=type(result).__name__)
 
 
+def _raised_by_the_sdk(error: Exception) -> bool:
+    return any(frame.name == "generate_content" for frame in traceback.extract_tb(error.__traceback__))
+
+
 def check_03b(seen: Any) -> None:
     tried(seen)
     if not isinstance(seen, list | tuple | set) or not set(seen) <= {*_SENT, *_NOT_SENT}:
@@ -143,4 +163,5 @@ def check_03b(seen: Any) -> None:
     if extra := [name for name in _NOT_SENT if name in seen]:
         raise NotYet("ex03.b_orders" if extra[0] == "orders" else "ex03.b_python", name=extra[0])
     if missing := [name for name in _SENT if name not in seen]:
-        raise NotYet("ex03.b_missing", count=len(missing))
+        in_schema = set(missing) <= {"descriptions", "enum_values"}
+        raise NotYet("ex03.b_missing" if in_schema else "ex03.b_missing_text", count=len(missing))

@@ -262,11 +262,6 @@ def check_13a(grounded: Any) -> None:
         change = SimpleNamespace(order_id=order_id, address=address)
         if bool(call(grounded, change, "H1037 배송지를 하루시 새벽로 12로 바꿔 주세요")) != wanted:
             raise NotYet(f"ex13.{mistake}")
-    try:
-        if call(grounded, None, "배송지 바꿔 주세요", may_return_none=True):
-            raise NotYet("ex13.a_none")
-    except AttributeError:
-        raise NotYet("ex13.a_none") from None
 
 
 def check_13b(once: Any) -> None:

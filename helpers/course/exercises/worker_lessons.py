@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
-from ...base.checks import classes_in, is_enum, value_of
+from ...base.checks import classes_in, is_enum, is_model, value_of
 from ...base.errors import InputError
+from ...base.messages import say
 from ...engines import scripted
 from ...engines.shared.engine import Call, Json
 from ...engines.shared.schemas import response_schema
@@ -55,12 +56,22 @@ def _check_fifth_type(plan: Any, workers: Any) -> None:
 
 def check_04e(plan: Any, workers: Any) -> None:
     tried(workers)
+    if is_model(plan):
+        _check_field_types(plan)
     if not accepts(plan, {"tasks": [task_data("주문조회")]}) or accepts(plan, {"tasks": [{}]}):
         raise NotYet("ex04.e_fields")
     _check_fifth_type(plan, workers)
     task = plan.model_validate({"tasks": [task_data("회원조회")]}).tasks[0]
     if not (hasattr(task, "instruction") and hasattr(task, "depends_on_previous")):
         raise NotYet("ex04.e_fields")
+
+
+def _check_field_types(plan: Any) -> None:
+    listed = plan.model_fields.get("tasks")
+    for task in filter(is_model, classes_in(listed.annotation) if listed else ()):
+        for name, kind in {"instruction": str, "depends_on_previous": bool}.items():
+            if name in task.model_fields and task.model_fields[name].annotation is not kind:
+                raise NotYet("ex04.e_type", name=name, kind=kind.__name__)
 
 
 def check_04f(worker: Any) -> None:
@@ -81,12 +92,26 @@ def check_04f(worker: Any) -> None:
                 raise NotYet("ex04.d_sentence", product=product, amount=amount)
             if any(other in said for other in paid if other != product):
                 raise NotYet("ex04.f_others", product=product)
-        try:
-            said, _ = _choosing(ways_out[0], worker, task, ctx)
-        except KeyError:
-            raise NotYet("ex04.f_none", value=ways_out[0]) from None
-        if "None" in said or re.search(r"\d", said):
-            raise NotYet("ex04.f_none", value=ways_out[0])
+        for value in ways_out:
+            _check_none(value, paid, worker, task, ctx)
+
+
+def _check_none(value: Any, paid: dict[str, int], worker: Any, task: Any, ctx: Context) -> None:
+    """When the model chooses none, the worker has to say something, and not to price it."""
+    try:
+        said, _ = _choosing(value, worker, task, ctx)
+    except (KeyError, TypeError):  # paid[value], or formatting paid.get(value)
+        raise NotYet("ex04.f_none", value=value) from None
+    if not re.search(r"[^\W\d]", said) or said.strip() == "None":
+        raise NotYet("ex04.f_silent", value=value)
+    # The sentence for a product, with something else in the places of the product and the amount.
+    product, amount = next(iter(paid.items()))
+    parts = re.split(rf"{re.escape(product)}|{amount:,}|{amount}", _choosing(product, worker, task, ctx)[0])
+    is_priced = re.fullmatch(r"(?s)" + ".*".join(map(re.escape, parts)), said) and re.search(
+        r"(?<!\d)0(?!\d)|None", said
+    )
+    if is_priced or any(re.search(rf"(?<!\d){n}(?!\d)", said.replace(",", "")) for n in paid.values()):
+        raise NotYet("ex04.f_none", value=value)
 
 
 def _choosing(value: Any, worker: Any, task: Any, ctx: Context) -> tuple[str, list[Any]]:
@@ -146,6 +171,8 @@ def check_05a(execute_safely: Any) -> None:
     except InputError as error:
         if "PlanTask" in str(error):
             raise NotYet("ex05.a_step_order") from None
+        if str(error) == say("run.bad_evidence"):
+            raise NotYet("run.bad_evidence") from None
         raise
     except NotYet as wrong:
         raise NotYet("ex05.a_global") if wrong.key == "check.called_model" else wrong from None

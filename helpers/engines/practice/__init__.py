@@ -13,7 +13,7 @@ from ...base.messages import say
 from ..shared.engine import Call, EngineInfo, Json, Reply, reply_body
 from ..shared.schemas import response_schema
 from .classifier import Task, split
-from .queries import fill, is_query
+from .queries import fill, is_query, most_named
 
 _FACT = re.compile(r"^\[([^\]\s]+)\] (.+)$", re.MULTILINE)
 _LABEL = re.compile(r"(?:^|[.!?]\s)\s*[^\s:.]{1,12}(?: [^\s:.]{1,12})?:\s+(?=\S)", re.MULTILINE)
@@ -81,12 +81,7 @@ def _answer(schema: Json, prompt: str) -> Any:
         return _fit(
             schema, [task.kind for task in split(inquiry, values)] or values[-1:] * schema.get("minItems", 0)
         )
-    return _fit(schema, _most_named(schema.get("enum", []), prompt))
-
-
-def _most_named(values: list[Any], prompt: str) -> Any:
-    """The enum's value that shares the most words with the prompt. On a tie, the first."""
-    return max(values, key=lambda value: sum(word in prompt for word in str(value).split()), default=None)
+    return _fit(schema, most_named(schema.get("enum", []), prompt))
 
 
 def _plan(schema: Json, inquiry: str) -> list[Json]:

@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from ...base.paths import DATA
-from .queries import asks_a_price
+from .queries import asks_a_price, requests_in
 
 SKILLS = ("order", "policy", "stock", "ticket")
 BUCKETS = 2**17
@@ -72,6 +72,8 @@ def split(inquiry: str, values: list[Any]) -> list[Task]:
         value = next((value for value in free if re.search(names, str(value), re.IGNORECASE)), None)
         if value is not None:
             free.remove(value)
+            if skill == "ticket" and "agent" in str(value):
+                value = _request_among(free, inquiry) or value
             if skill in needs:
                 depends = bool(tasks) and (skill == "ticket" or (skill == "stock" and "order" in needs))
                 tasks.append(Task(value, f"{_VERBS[skill]}: {inquiry[:80]}", depends))
@@ -79,6 +81,13 @@ def split(inquiry: str, values: list[Any]) -> list[Task]:
     for value in free:
         word = re.split(r"[\s_-]", str(value).lower())[0]
         subject = word if word.isascii() else word[: max(2, len(word) - 2)]
-        if subject and subject in inquiry.lower():
+        if subject and subject in inquiry.lower() and value not in [task.kind for task in tasks]:
             tasks.append(Task(value, f"{value}: {inquiry[:80]}", False))
     return tasks
+
+
+def _request_among(values: list[Any], inquiry: str) -> Any:
+    """Where an enum has a value for each kind of request, such as change_address, the one that is asked for."""
+    for request in requests_in(inquiry)[:1]:
+        return next((value for value in reversed(values) if request in str(value)), None)
+    return None

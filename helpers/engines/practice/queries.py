@@ -36,6 +36,42 @@ def asks_a_price(inquiry: str) -> bool:
     return _has("product_price", inquiry.lower())
 
 
+def most_named(values: list[Any], prompt: str) -> Any:
+    """The enum's value that shares the most words with the prompt. On a tie, the first.
+
+    If one value means "none of these", it is taken unless the inquiry singles out another, in colour and size too.
+    """
+    none = next((value for value in values if re.fullmatch(_cues()["none"], str(value).lower())), None)
+    if none is None:
+        return max(values, key=lambda value: sum(word in prompt for word in str(value).split()), default=None)
+    inquiry = prompt.rpartition("\n")[2].lower()  # the task above it may speak of another colour
+    options = {*_named("colours", inquiry), *re.findall(_cues()["size"], inquiry)}
+    words = {value: str(value).lower().split() for value in values if value != none}
+    if any(
+        re.search(_cues()["size"], word) or word in _cues()["colours"]
+        for own in words.values()
+        for word in own
+    ):
+        words = {
+            value: own
+            for value, own in words.items()
+            if all(any(w.startswith(o) for w in own) for o in options)
+        }
+    counts = {
+        value: sum(w in options or (len(w) > 1 and w in inquiry) for w in own) for value, own in words.items()
+    }
+    best = [value for value, count in counts.items() if count == max(counts.values()) > 0]
+    return best[0] if len(best) == 1 else none
+
+
+def requests_in(inquiry: str) -> list[str]:
+    """What staff are asked to do, for a Planner whose enum names each kind of request."""
+    topics = _named("topics", re.sub(_cues()["declined"], " ", inquiry.lower()))
+    return [
+        topic for topic in topics if topic in ("defect", "address", "cancel", "exchange", "return", "human")
+    ]
+
+
 @cache
 def _cues() -> dict[str, Any]:
     return tomllib.loads((DATA / "practice_cues.toml").read_text(encoding="utf-8"))
@@ -150,7 +186,8 @@ def _policy(inquiry: str, _: Labels, item: Json) -> list[str]:
     for page, rules in _cues()["rules"].items():
         if re.search(rules["page"], inquiry):
             names = [name for name in rules if name != "page" and name in item["enum"]]
-            found += [name for name in names if re.search(rules[name], inquiry)] or names[: page != "general"]
+            first = [] if page == "general" else names[:1]
+            found += [name for name in names if re.search(rules[name], inquiry)] or first
     return found or [NOT_LISTED]
 
 
