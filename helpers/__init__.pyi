@@ -3,6 +3,7 @@ from .agent.langchain import langchain_model as langchain_model
 from .agent.langchain import run_langchain_agent as run_langchain_agent
 from .agent.trace import requests_table as requests_table
 from .base.errors import CourseError as CourseError
+from .conversation.chat import Conversation as Conversation
 from .course.exercises.checking import check as check
 from .course.exercises.checking import hint as hint
 from .course.exercises.checking import progress as progress
@@ -38,14 +39,14 @@ from .lab.variants.tuned import TUNED_PLANNER as TUNED_PLANNER
 from .lab.variants.wire import request_diff as request_diff
 from .planning.answer import answer_inquiry as answer_inquiry
 from .planning.executor import run_plan as run_plan
-from .planning.executor import write_reply as write_reply
 from .planning.planner import make_plan as make_plan
+from .planning.reply import write_reply as write_reply
+from .planning.run import Run as Run
 from .planning.schema import Plan as Plan
 from .planning.schema import PlanTask as PlanTask
 from .planning.schema import TaskType as TaskType
 from .planning.steps import Context as Context
 from .planning.steps import Fact as Fact
-from .planning.steps import Run as Run
 from .planning.steps import Step as Step
 from .planning.steps import WorkerResult as WorkerResult
 from .planning.workers import WORKERS as WORKERS

@@ -14,7 +14,8 @@ from pydantic import BaseModel
 from ..base.cards import BLUE, RED, Card, Chart, Code, Displayable, Text, chart
 from ..base.errors import InputError
 from ..base.messages import say
-from ..planning.steps import Run, Step
+from ..planning.run import Run
+from ..planning.steps import Step
 from ..planning.views import json_block, plan_card, rows_table, with_gloss
 
 # For an encoding that lacks them, such as that of a pipe on Korean Windows.

@@ -136,8 +136,9 @@ def file_a_ticket(hub, account):
     )
     Lab(page, hub.url(account), token="").run_all()
     page.locator(".widget-textarea textarea").fill(account.inquiry)
-    page.get_by_role("button", name="Plan and answer").click()
-    page.get_by_text("접수 번호 T-").locator("visible=true").first.wait_for()
+    page.get_by_role("button", name="Send").click()
+    page.get_by_role("button", name="Yes, file").click()
+    page.locator(".haru-desk").get_by_text("접수 번호는 T-").wait_for()
 
 
 @pytest.fixture(scope="module")

@@ -32,6 +32,7 @@ import json, pathlib
 from helpers import answer_inquiry
 
 broken = answer_inquiry({inquiry!r})
+broken.confirm()
 every_step = [*earlier, *steps, *broken.steps]
 pathlib.Path("outcome.json").write_text(json.dumps({{
     "steps": len(every_step),

@@ -106,8 +106,8 @@ def test_a_learner_takes_the_chapter_from_one_link(site):
         learner.run("desk", "desk()")
         desk = learner.editor("desk")
         desk.locator("textarea").fill("원피스 검정 M 있어요?")
-        desk.get_by_role("button", name="Plan and answer").click()
-        desk.locator(".haru-card .haru-card", has_text="Reply to the customer").wait_for()
+        desk.get_by_role("button", name="Send").click()
+        desk.get_by_text("Plan and steps").wait_for()
         assert "플리츠 원피스" in desk.inner_text() and "From the practice engine" in desk.inner_text()
         assert learner.hosts == {learner.url.split("/")[2]}
 
@@ -122,8 +122,9 @@ def test_the_korean_edition_from_a_classroom_laptop_over_plain_http(site):
         learner.open(name)
         run_whole(learner, name)
         desk = learner.editor("desk")
-        desk.get_by_role("button", name="계획 세워 답하기").click()
-        desk.locator(".haru-card .haru-card", has_text="고객에게 보내는 답변").wait_for()
+        desk.get_by_role("button", name="보내기").click()
+        desk.get_by_role("button", name="교환 요청 접수").click()
+        desk.get_by_text("접수 번호는 T-").wait_for()
 
         endless = 'def calls(plan):\n    while True: pass\n\ncheck("05c", calls).reason'
         assert "check.endless" in learner.run("ex-05c", endless)

@@ -3,7 +3,7 @@
 with jupyterlab(folder) as lab:
     page = lab.open("05_sequential_execution.ipynb")
     lab.run_all()
-    page.get_by_role("button", name="Plan and answer").click()
+    page.get_by_role("button", name="Send").click()
 """
 
 import json

@@ -80,9 +80,7 @@ def test_a_retry_a_stale_proposal_and_a_parcel_that_left_change_nothing():
     db, waiting = names["scratch_shop"](), []
 
     def propose(address):
-        return names["propose"](
-            db, waiting, "C001", names["AddressChange"](order_id="H1037", address=address)
-        )
+        return names["propose"](db, waiting, "C001", "H1037", address)
 
     for address in ("가'; DROP TABLE log; --", "가'; DROP TABLE log; --", "나"):
         propose(address)
@@ -148,9 +146,7 @@ def test_lesson_12_states_its_real_cost():
 def test_a_customer_sees_the_whole_address_as_text_and_can_decline():
     names = run_lesson("13", until="log")
     address = "<b>하루시</b> " + "아주 긴 길 " * 30
-    names["propose"](
-        names["db"], names["waiting"], "C001", names["AddressChange"](order_id="H1037", address=address)
-    )
+    names["propose"](names["db"], names["waiting"], "C001", "H1037", address)
     change, buttons = names["ask_customer"](names["waiting"][-1]).children
     yes, no, outcome = buttons.children
     assert escape(address) in change.value
@@ -158,6 +154,14 @@ def test_a_customer_sees_the_whole_address_as_text_and_can_decline():
     assert (outcome.value, yes.disabled, len(names["waiting"])) == ("declined", True, 1)
     assert names["db"].execute("SELECT sum(version) FROM orders").fetchone()[0] == 0
     assert [row["outcome"] for row in names["db"].execute("SELECT * FROM log")] == ["declined"]
+
+
+def test_after_a_confirmed_change_there_is_nothing_to_decline():
+    names = run_lesson("13", until="log")
+    first, second = (names["ask_customer"](names["waiting"][0]).children[1].children for _ in range(2))
+    first[0].click(), second[1].click()
+    assert (names["waiting"], second[2].value) == ([], "Nothing is waiting.")
+    assert [row["outcome"] for row in names["db"].execute("SELECT * FROM log")] == ["changed"]
 
 
 @pytest.mark.parametrize(
@@ -170,6 +174,6 @@ def test_a_customer_sees_the_whole_address_as_text_and_can_decline():
 )
 def test_a_refused_change_has_no_tick(order, question, outcome):
     names = run_lesson("13", until="widget")
-    names["plan"].tasks[0].change.order_id = order
+    names["plan"].tasks[0].order_id = order
     step = run_plan(names["plan"], question, workers=names["workers"]).steps[0]
     assert step.summary == outcome and str(step).startswith("✗")
