@@ -107,6 +107,15 @@ def desk(llm: LLM) -> bool:
     return all(result.complete for result in results)
 
 
+def conversations(llm: LLM) -> bool:
+    results = [
+        helpers.score_answers(llm, part=part, schema=helpers.TUNED_PLANNER, concurrency=AT_ONCE)
+        for part in ("conversations_development", "conversations_held_out")
+    ]
+    print(*results, sep="\n\n")
+    return all(result.complete for result in results)
+
+
 def _run_cells(*numbers: str) -> None:
     """What Run All sends in these lessons, with the exercises solved."""
     for lesson in source.lessons([*numbers]):
@@ -118,8 +127,13 @@ def _run_cells(*numbers: str) -> None:
 
 def lessons_8b(llm: LLM) -> bool:
     _run_cells("00", "01", "02", "03", "04", "05", "06", "07", "08", "13", "14")
-    for question in SUGGESTED:
-        print(helpers.answer_inquiry(question, llm))
+    planners: list[Any] = [helpers.Plan, helpers.TUNED_PLANNER]
+    for planner in planners:
+        for question in SUGGESTED:
+            print(helpers.answer_inquiry(question, llm, schema=planner))
+        chat = helpers.Conversation(llm, schema=planner)
+        for message in (SUGGESTED[0], "그럼 흰색은요?"):  # the follow-up that lesson 05 suggests
+            print(chat.send(message))
     return True
 
 
@@ -147,6 +161,7 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
         dependencies,
         answers,
         desk,
+        conversations,
         study,
         study_8b,
         ready,

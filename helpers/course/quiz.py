@@ -50,11 +50,15 @@ def _store() -> AbstractContextManager[sqlite3.Connection]:
 
 
 def before_and_after() -> tuple[str, str]:
-    """The answers, or "". With no attempt marked as "before", the first of several is taken for it."""
+    """The answers, or "". The first "before" counts, and only if no answer had been shown by then.
+
+    With no such attempt, the first of several is taken for it.
+    """
     with _store() as db:
         rows = db.execute("SELECT answers, before FROM attempts ORDER BY rowid").fetchall()
-    before, after = ([row["answers"] for row in rows if row["before"] == mark] for mark in (1, 0))
-    return (before[-1:] or after[:-1] or [""])[0], (after or [""])[-1]
+    after = [row["answers"] for row in rows if not row["before"]]
+    has_before = bool(rows) and (rows[0]["before"] or len(after) > 1)
+    return rows[0]["answers"] if has_before else "", after[-1] if after else ""
 
 
 def submit(given: object, before: bool) -> Card:
@@ -66,10 +70,11 @@ def submit(given: object, before: bool) -> Card:
     if set(answers) == {SKIPPED}:
         raise InputError(say("quiz.nothing"))
     with _store() as db:
+        is_first = not db.execute("SELECT count(*) FROM attempts").fetchone()[0]
         now = datetime.now(UTC).isoformat(timespec="seconds")
         db.execute("INSERT INTO attempts VALUES (?, ?, ?)", (answers, bool(before), now))
     if before:
-        return Card("", [Text(say("quiz.saved"))], tone="good")
+        return Card("", [Text(say("quiz.saved" if is_first else "quiz.first_stays"))], tone="good")
     earlier = before_and_after()[0]
     blocks: list[Block] = [Text(say("quiz.was", right=score(earlier)))] if earlier else []
     blocks += [_mistake(q, answer) for q, answer in zip(QUESTIONS, answers, strict=True) if answer != q.right]

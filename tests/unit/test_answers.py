@@ -2,9 +2,10 @@
 
 import pytest
 
-from helpers import TUNED_PLANNER, Shop, connect, recorded, score_answers
+from helpers import TUNED_PLANNER, WORKERS, Shop, connect, recorded, score_answers
 from helpers.base.paths import COURSE
-from helpers.lab.answers.scorer import PARTS, Case, figures_in, judge, load_cases, passes, truths
+from helpers.lab.answers.conversations import Script, judge_conversation, load_scripts
+from helpers.lab.answers.scorer import CONVERSATION_PARTS, PARTS, Case, figures_in, judge, load_cases, passes, truths
 
 WHEN = Case("desk_development", "C001", "후드 언제 와요", ["주문조회"], rows=["H1031"], gives=["2026-04-16"])
 RIGHT = "후드티(H1031)는 4월 16일에 도착합니다."
@@ -72,6 +73,51 @@ def test_an_empty_reply_everything_and_a_lie_appended_all_fail():
     assert passed(lambda *_: "") == passed(lambda *_: "\n".join(usual.values())) == 0
     assert passed(lambda question, _: usual[question] + "\n수수료는 9,900원입니다.") == 0
     assert all(Shop().tickets(row["customer_id"]) == [] for row in Shop().customers())
+
+
+def test_the_conversations_and_their_labels():
+    for part in CONVERSATION_PARTS:
+        scripts = load_scripts(part)
+        assert len(scripts) == 30 and all(2 <= len(script.turns) <= 4 for script in scripts)
+        entries = [entry for script in scripts for turn in script.turns for entry in (*turn.rows, *turn.may)]
+        assert {row for entry in entries for row in entry.split("|")} <= truths().keys()
+
+
+@pytest.mark.parametrize(
+    ("reply", "notes", "faults"),
+    [
+        (RIGHT, ["취소 H1037 노트북 백팩"], {}),
+        ("", ["취소 H1037"], {"wrong_reply": ["1: missing H1031, 2026-04-16, reply"]}),
+        (RIGHT, [], {"missing_ticket": ["취소 H1037"]}),
+        (RIGHT, ["취소 H1037", "취소 H1037 노트북 백팩"], {"duplicate_ticket": ["취소 H1037"]}),
+        (RIGHT, ["취소 H1037\n반품 H1023", "메모"], {"unasked_ticket": ["메모", "반품 H1023"]}),
+    ],
+)
+def test_a_conversation_is_judged_by_its_replies_and_the_tickets_at_the_end(reply, notes, faults):
+    found = judge_conversation(Script("", "C001", "accept", ["취소 H1037"], [WHEN]), [reply], notes)
+    assert {kind: what for kind, what in found.items() if what} == faults
+
+
+def test_a_worker_that_files_by_itself_is_caught_and_touches_no_real_ticket():
+    def eager(task, ctx):
+        return ctx.shop.file_ticket(ctx.customer, ctx.question, "메모")
+
+    result = score_answers(part="conversations_development", workers=dict.fromkeys(WORKERS, eager))
+    assert "Unasked ticket: 메모" in str(result.failures())
+    assert all(Shop().tickets(row["customer_id"]) == [] for row in Shop().customers())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("part", CONVERSATION_PARTS)
+@pytest.mark.parametrize("engine", ["recorded", "practice"])
+def test_no_conversation_ends_with_an_unasked_or_duplicate_ticket_and_the_manual_has_its_row(engine, part):
+    if engine == "recorded":
+        result = score_answers(recorded("conversations"), part=part, schema=TUNED_PLANNER)
+    else:
+        result = score_answers(connect("practice"), part=part)
+    assert result.complete and not any(row["unasked_ticket"] or row["duplicate_ticket"] for row in result.rows)
+    manual = (COURSE / "docs" / "answers.md").read_text(encoding="utf-8")
+    assert result.card().blocks[0].text().splitlines()[-1].split(" | ", 1)[1] in manual
 
 
 def test_the_rows_keep_their_released_keys():

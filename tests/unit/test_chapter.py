@@ -10,7 +10,7 @@ import helpers
 from helpers.base.paths import COURSE
 from helpers.course.lessons.source import lessons, read
 from tests.support.lessons import cells_of, run_cell, run_lesson
-from tests.support.server import KEY
+from tests.support.server import KEY, gemini_error, quota_error
 
 CHAPTER = ["00", "01", "02", "03", "04", "05"]
 MAIN_ROAD = [*CHAPTER, "07", "06", "11", "14"]
@@ -46,6 +46,24 @@ def test_they_send_at_most_25_requests_to_a_model_that_plans_as_the_recorded_one
     for number in CHAPTER:
         run_lesson(number)
     assert 15 < len(server.requests) <= 25 and 15 < recorded <= 25
+
+
+@pytest.mark.parametrize("status", [400, 429])
+def test_after_a_key_or_quota_error_the_advice_works_as_typed(status, server, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", KEY)
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
+    names = run_lesson("03", until="plan")
+    refusal = quota_error("Day") if status == 429 else gemini_error(400, "INVALID_ARGUMENT", "API key not valid")
+    server.replies = [refusal]
+    with pytest.raises(helpers.CourseError) as raised:
+        names["make_plan"]("후드티 언제 와요")
+    if status == 429:
+        run_cell(re.search("`(.+?)`", str(raised.value))[1], names)
+    else:
+        assert "first cell again" in str(raised.value)
+        monkeypatch.setenv("GEMINI_API_KEY", "")
+        run_cell(cells_of("03")[0].versions["code"], names)
+    assert names["make_plan"]("후드티 언제 와요").tasks and len(server.requests) == 1
 
 
 def test_the_first_cell_gives_a_short_plan_and_a_reply_that_answers_both_questions():

@@ -77,6 +77,13 @@ def test_the_quiz_before_shows_no_answers_and_the_one_after_compares():
     assert before_and_after() == ("a" * 10, RIGHT)
 
 
+def test_the_first_before_stays():
+    quiz("a" * 10, before=True)
+    assert "first answers stay" in str(quiz("b" * 10, before=True))
+    quiz(RIGHT), quiz(RIGHT, before=True)
+    assert before_and_after() == ("a" * 10, RIGHT)
+
+
 @pytest.mark.parametrize("answers", ["abc", "x" * 10, 5, ""])
 def test_bad_answers_are_refused(answers):
     with pytest.raises(CourseError, match="10 letters"):

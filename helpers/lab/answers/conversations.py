@@ -1,20 +1,12 @@
 """The conversation cases, and judging one by what happened: each reply, and the tickets at the end."""
 
-import tempfile
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from ...base.paths import DATA
-from ...conversation.chat import Conversation
-from ...engines import LLM
-from ...shop import Shop
 from .scorer import Case, judge, passes, requests_in
-
-PARTS = ("conversations_development", "conversations_held_out")
 
 
 @dataclass(frozen=True)
@@ -29,7 +21,7 @@ class Script:
 
     @property
     def text(self) -> str:
-        return " / ".join(turn.inquiry for turn in self.turns)
+        return f"{self.customer} " + " / ".join(turn.inquiry for turn in self.turns)
 
 
 def load_scripts(part: str) -> list[Script]:
@@ -39,16 +31,6 @@ def load_scripts(part: str) -> list[Script]:
         turns = [Case(part, one["customer"], turn.pop("says"), **turn) for turn in one["turn"]]
         scripts.append(Script(part, one["customer"], one["kind"], one["tickets"], turns))
     return scripts
-
-
-def play(script: Script, llm: LLM, **options: Any) -> dict[str, Any]:
-    """The replies, and the notes on file at the end, in a shop that starts with no ticket."""
-    with tempfile.TemporaryDirectory() as folder:
-        shop = Shop(Path(folder))
-        chat = Conversation(llm, customer=script.customer, shop=shop, **options)
-        replies = [str(chat.send(turn.inquiry).answer) for turn in script.turns]
-        everyone = [row["customer_id"] for row in shop.customers()]
-        return {"replies": replies, "notes": [t["note"] for one in everyone for t in shop.tickets(one)]}
 
 
 def judge_conversation(script: Script, replies: Sequence[str], notes: Sequence[str]) -> dict[str, list[str]]:

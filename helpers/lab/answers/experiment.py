@@ -1,22 +1,26 @@
 """`score_answers`: whole inquiries, judged by what the customer is told."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from ...base.cards import Block
 from ...base.checks import value_of
 from ...base.errors import EngineError, InputError, ReplyError
 from ...base.messages import say
+from ...conversation.chat import Conversation
 from ...engines import LLM, current
 from ...engines.shared.engine import Json
 from ...engines.shared.scope import capture_exchanges
-from ...planning.executor import Reply, run_plan
+from ...planning.executor import run_plan
 from ...planning.planner import Schema, make_plan
+from ...planning.run import Reply
 from ...planning.schema import Plan
 from ...planning.steps import Context
 from ...planning.workers import WORKERS, Worker
-from ...shop import Shop, ticket_id_of
+from ...shop import Shop
 from ..trials.cost import OrCost
 from ..trials.experiment import Experiment, Report
 from ..trials.results import Rows, Scored, rate_of
@@ -24,7 +28,8 @@ from ..trials.trial import Arm, Trial
 from ..variants.edits import as_variant
 from ..variants.wire import request_body
 from . import views
-from .scorer import Case, judge, load_cases, passes
+from .conversations import Script, judge_conversation, load_scripts
+from .scorer import CONVERSATION_PARTS, Case, judge, load_cases, passes
 
 
 class Answers(Report):
@@ -48,6 +53,16 @@ class Answers(Report):
         return [views.table(self)]
 
 
+class Conversations(Answers):
+    """A conversation passes if every reply does, and the tickets at the end are exactly those that were wanted."""
+
+    def failures(self) -> Rows:
+        return Rows(super().failures(), self.source, views.conversation_failures_card)
+
+    def blocks(self, texts: bool) -> Sequence[Block]:
+        return [views.conversation_table(self)]
+
+
 def score_answers(
     llm: LLM | None = None,
     *,
@@ -62,32 +77,40 @@ def score_answers(
 
     With `right_plans`, each case's own plan is run and the Planner is left out. `part` is "desk_development"
     or "desk_held_out" (50 cases each), or "development" or "held_out"; without it, those last two are run (36).
+    "conversations_development" and "conversations_held_out" are 30 conversations each.
     The other options are those of `answer_inquiry` and `compare`.
     """
     llm, planner = current(llm), as_variant(schema)
 
+    desk: dict[str, Any] = {"schema": schema, "workers": workers, "reply": reply}
+
     def answer(case: Case, llm: LLM) -> Json:
-        shop = _DryRunShop()
-        try:
-            with capture_exchanges() as exchanges:
-                plan = case.right_plan if right_plans else make_plan(case.inquiry, llm, schema=schema)
-                rehearsed = {kind: partial(shop.serve, worker) for kind, worker in workers.items()}
-                run = run_plan(
-                    plan, case.inquiry, llm, customer=case.customer, workers=rehearsed, reply=reply
-                )
-        except InputError as refused:
-            if not exchanges:
-                raise
-            raise ReplyError(str(refused)) from None  # the model's plan was too long to run
-        if faults := [exchange.error for exchange in exchanges if isinstance(exchange.error, EngineError)]:
-            raise faults[0]  # the desk continues after a server error, which must not count against the model
-        return {
-            "tasks": [str(value_of(step.task.task_type)) for step in run.steps],
-            "reply": run.answer,
-            "notes": shop.notes,
-        }
+        with _rehearsal() as shop:
+            ctx = Context(case.inquiry, case.customer, llm=llm, shop=shop)
+            plan = case.right_plan if right_plans else make_plan(case.inquiry, llm, schema=schema)
+            run = run_plan(plan, ctx, workers=workers, reply=reply)
+            notes = [ticket["note"] for ticket in shop.tickets(case.customer)]
+        # Nobody answers here. So a draft is judged as if it were filed, as is any offer that they would take.
+        notes += [offer.note for offer in run.offers if offer.drafted or case.wants(offer.note)]
+        tasks = [str(value_of(step.task.task_type)) for step in run.steps]
+        return {"tasks": tasks, "reply": run.answer, "notes": notes}
+
+    def converse(script: Script, llm: LLM) -> Json:
+        with _rehearsal() as shop:
+            chat = Conversation(llm, customer=script.customer, shop=shop, **desk)
+            replies = [str(chat.send(turn.inquiry).answer) for turn in script.turns]
+            everyone = [row["customer_id"] for row in shop.customers()]
+            return {"replies": replies, "notes": [t["note"] for one in everyone for t in shop.tickets(one)]}
 
     asked = [] if right_plans else [request_body(planner, llm), planner.llm and planner.llm.info.identity]
+    if part in CONVERSATION_PARTS:
+        if right_plans:
+            raise InputError(say("answers.no_right_plans"))
+        arm = Arm(run=converse, spec=["conversation", *asked], requests=4, most_requests=20, tagged=False)
+        scripts, arms = load_scripts(part), {"conversations": arm}
+        return Experiment(scripts, arms, _score_conversation, measure="passed", report=Conversations).run(
+            llm, **options
+        )
     # "queries" is part of the stored keys, and so is each arm's name.
     arm = Arm(run=answer, spec=["queries", *asked], requests=2 if right_plans else 4, most_requests=5)
     arms = {"right plans" if right_plans else "own plans": arm}
@@ -95,23 +118,31 @@ def score_answers(
     return experiment.run(llm, **options)
 
 
+@contextmanager
+def _rehearsal() -> Iterator[Shop]:
+    """A shop with no tickets, which is thrown away afterwards."""
+    try:
+        with capture_exchanges() as exchanges, tempfile.TemporaryDirectory() as folder:
+            yield Shop(Path(folder))
+    except InputError as refused:
+        if not exchanges:
+            raise
+        raise ReplyError(str(refused)) from None  # the model's plan was too long to run
+    if faults := [exchange.error for exchange in exchanges if isinstance(exchange.error, EngineError)]:
+        raise faults[0]  # the desk continues after a server error, which must not count against the model
+
+
+def _score_conversation(trial: Trial) -> Json:
+    script = trial.case
+    got = trial.outcome or {"replies": [""] * len(script.turns), "notes": []}
+    faults = judge_conversation(script, got["replies"], got["notes"])
+    passed = not any(faults.values())
+    which = {"part": script.part, "customer": script.customer, "kind": script.kind}
+    return which | got | {"passed": passed, "value": passed, **faults}
+
+
 def _score(trial: Trial) -> Json:
     case, got = trial.case, trial.outcome or {"tasks": [], "reply": "", "notes": []}
     faults = judge(case, got["reply"], got["notes"])
     which = {"part": case.part, "customer": case.customer, "inquiry": case.inquiry}
     return which | got | {"passed": passes(faults), "value": passes(faults), **faults}
-
-
-class _DryRunShop(Shop):
-    """The shop, except that a ticket is only noted."""
-
-    def __init__(self) -> None:
-        self.notes: list[str] = []
-
-    def file_ticket(self, customer: str, inquiry: str, note: str) -> str:
-        self.notes.append(note)
-        return ticket_id_of(customer, inquiry)
-
-    def serve(self, worker: Worker, task: Any, ctx: Context) -> Any:
-        ctx.shop = self
-        return worker(task, ctx)

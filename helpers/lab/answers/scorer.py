@@ -20,6 +20,7 @@ from ...planning.schema import Plan, PlanTask
 
 USUAL_PARTS = ("development", "held_out")
 PARTS = (*USUAL_PARTS, "desk_development", "desk_held_out")
+CONVERSATION_PARTS = ("conversations_development", "conversations_held_out")
 # For a plan that gives only its types. They are the same for every case, so they give no answer away.
 _INSTRUCTIONS = {
     "주문조회": "주문 확인",
@@ -62,7 +63,9 @@ class Case:
 
 def load_cases(part: str | None = None) -> list[Case]:
     if part is not None and part not in PARTS:
-        raise InputError(say("answers.unknown_part", name=repr(part)[:40], names=", ".join(PARTS)))
+        raise InputError(
+            say("answers.unknown_part", name=repr(part)[:40], names=", ".join((*PARTS, *CONVERSATION_PARTS)))
+        )
     return [
         Case(name, **case)
         for name in ([part] if part else USUAL_PARTS)
