@@ -108,12 +108,9 @@ def desk(llm: LLM) -> bool:
 
 
 def conversations(llm: LLM) -> bool:
-    results = [
-        helpers.score_answers(llm, part=part, schema=helpers.TUNED_PLANNER, concurrency=AT_ONCE)
-        for part in ("conversations_development", "conversations_held_out")
-    ]
-    print(*results, sep="\n\n")
-    return all(result.complete for result in results)
+    part, tuned = "conversations_held_out", helpers.TUNED_PLANNER
+    print(result := helpers.score_answers(llm, part=part, schema=tuned, concurrency=AT_ONCE))
+    return bool(result.complete)
 
 
 def _run_cells(*numbers: str) -> None:

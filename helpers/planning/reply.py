@@ -97,8 +97,11 @@ def _with_tickets(facts: list[Fact], ctx: Context) -> list[Fact]:
 def _with_one_question(facts: list[Fact], ctx: Context) -> tuple[list[Fact], list[Offer]]:
     """A yes must have one meaning. So what they requested hides what is merely possible, and is asked last."""
     made = [fact.offer for fact in facts if fact.offer]
-    offers = list(dict.fromkeys([offer for offer in made if offer.drafted] or made))
-    if not offers or (len(offers) == 1 and not offers[0].drafted):
+    drafted = [offer for offer in made if offer.drafted] or made
+    # One yes takes the whole list, so a request that a model added must not ride along with a real one.
+    hinted = [offer for offer in drafted if cues.hints_at(offer.action, ctx.question)] or drafted
+    offers = list(dict.fromkeys(hinted))
+    if not offers or (len(set(made)) == 1 and not offers[0].drafted):
         return facts, offers
     said = [fact for fact in facts if not fact.offer]
     return [*said, shall_we_file(offers, ctx)], offers

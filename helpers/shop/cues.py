@@ -34,6 +34,7 @@ _CUES = {
     "request": r"(?<!알려)(?<!알려 )(?:주[세시십실셔]|줘|줄래)|부탁|[할낼꿀]\s?[게께래]|싶|려[고구]|접수|신청"
     r"|(?:취소|반품|교환|환불|변경)(?:이?요|좀|하고)|\b(?:want|like to|need|can you|could you)\b"
     r"|(?:^|[,.] ?|please |pls |just |and )(?:cancel|return|refund|exchange|swap|change|send)\b",
+    "put_off": r"나중에|다음에|보류|그냥 ?(?:[둘쓸신입두놔])|놔 ?[두둬둘]|\b(?:later|not yet|not now|keep(?:ing)?|hold off)\b",
     "fault": r"불량|하자|파손|고장|오배송|깨[져졌진]|찢[어겨]|부러[져졌]|망가|터[져졌]|구멍|(?:시켰|주문했)는데.{1,15}[이가게] ?왔"
     r"|\b(?:broken?|defect|damaged|faulty|torn|cracked|leak)",
     "withdrawal": r"(?:반품|교환|환불|접수|신청|요청)(?: ?(?:신청|접수|요청))?(?:[을를은는]|(?:했던|한|하신) ?(?:거|것|건)[을를은는]?)?"
@@ -87,6 +88,17 @@ def actions(text: str) -> list[str]:
     """The actions that the text names, and does not rule out."""
     named = [action for action, words in ACTION_WORDS.items() if re.search(words, plain(text))]
     return [action for action in named if not refuses(action, text)]
+
+
+def hints_at(action: str, text: str) -> bool:
+    """Whether the text has any word for a cancellation, a return or an exchange. Other actions have too many."""
+    money_back = rf"{ACTION_WORDS['return']}|돌려|무[르를]|\bback\b"
+    words = {
+        "cancel": f"{ACTION_WORDS['cancel']}|{money_back}",
+        "return": money_back,
+        "exchange": f"{ACTION_WORDS['exchange']}|바[꾸꿔꿀]|change",
+    }
+    return bool(re.search(words.get(action, ""), plain(text)))
 
 
 def reports_a_fault(text: str) -> bool:

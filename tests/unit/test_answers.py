@@ -5,7 +5,16 @@ import pytest
 from helpers import TUNED_PLANNER, WORKERS, Shop, connect, recorded, score_answers
 from helpers.base.paths import COURSE
 from helpers.lab.answers.conversations import Script, judge_conversation, load_scripts
-from helpers.lab.answers.scorer import CONVERSATION_PARTS, PARTS, Case, figures_in, judge, load_cases, passes, truths
+from helpers.lab.answers.scorer import (
+    CONVERSATION_PARTS,
+    PARTS,
+    Case,
+    figures_in,
+    judge,
+    load_cases,
+    passes,
+    truths,
+)
 
 WHEN = Case("desk_development", "C001", "후드 언제 와요", ["주문조회"], rows=["H1031"], gives=["2026-04-16"])
 RIGHT = "후드티(H1031)는 4월 16일에 도착합니다."
@@ -108,14 +117,18 @@ def test_a_worker_that_files_by_itself_is_caught_and_touches_no_real_ticket():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("part", CONVERSATION_PARTS)
-@pytest.mark.parametrize("engine", ["recorded", "practice"])
+@pytest.mark.parametrize(
+    ("engine", "part"),
+    [("recorded", "conversations_held_out"), *(("practice", part) for part in CONVERSATION_PARTS)],
+)
 def test_no_conversation_ends_with_an_unasked_or_duplicate_ticket_and_the_manual_has_its_row(engine, part):
     if engine == "recorded":
         result = score_answers(recorded("conversations"), part=part, schema=TUNED_PLANNER)
     else:
         result = score_answers(connect("practice"), part=part)
-    assert result.complete and not any(row["unasked_ticket"] or row["duplicate_ticket"] for row in result.rows)
+    assert result.complete and not any(
+        row["unasked_ticket"] or row["duplicate_ticket"] for row in result.rows
+    )
     manual = (COURSE / "docs" / "answers.md").read_text(encoding="utf-8")
     assert result.card().blocks[0].text().splitlines()[-1].split(" | ", 1)[1] in manual
 

@@ -53,7 +53,9 @@ def test_after_a_key_or_quota_error_the_advice_works_as_typed(status, server, mo
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
     names = run_lesson("03", until="plan")
-    refusal = quota_error("Day") if status == 429 else gemini_error(400, "INVALID_ARGUMENT", "API key not valid")
+    refusal = (
+        quota_error("Day") if status == 429 else gemini_error(400, "INVALID_ARGUMENT", "API key not valid")
+    )
     server.replies = [refusal]
     with pytest.raises(helpers.CourseError) as raised:
         names["make_plan"]("후드티 언제 와요")

@@ -240,6 +240,20 @@ def test_what_was_only_asked_about_is_not_filed_with_what_was_requested(question
 
 
 @pytest.mark.parametrize(
+    "question",
+    [
+        "백팩부터 취소해 주세요 운동화 반품은 나중에 할게요",
+        "백팩은 취소해 주세요 운동화는 아주 마음에 들어요",
+        "Cancel the backpack, and I will return the sneakers later",
+    ],
+)
+def test_a_request_that_a_model_adds_does_not_ride_along_with_a_real_one(question):
+    chat = Conversation(scripted(*planned(request("cancel", "H1037"), request("return", "H1023"))))
+    chat.send(question), chat.send("네")
+    assert notes() == ["취소 H1037 노트북 백팩"]
+
+
+@pytest.mark.parametrize(
     ("question", "choice"),
     [
         ("백팩 취소 안 할게요", ("cancel", "H1037")),

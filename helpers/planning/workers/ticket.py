@@ -60,6 +60,13 @@ def worker_ticket(task: Any, ctx: Context) -> list[Fact]:
         action, words = choice.action, orders.words_about(choice.order)
         if action == NOT_ASKED or cues.refuses(action, words):
             continue
+        if (
+            len(orders.labels) > 1
+            and orders.named
+            and choice.order in orders.labels
+            and cues.has("put_off", words)
+        ):
+            continue  # "cancel A, and B can wait"
         if action in ("return", "exchange") and choice.order in faulty:
             continue  # a defect report covers its own return or exchange
         if action == "human":
