@@ -88,7 +88,9 @@ def _with_tickets(facts: list[Fact], ctx: Context) -> list[Fact]:
     for request, ticket in on_file(ctx).items():
         row = request.order or STAFF
         if row in rows or request in asked:
-            needless = {f"{row} {request.action}", f"{row} draft {request.action}"}
+            needless = {f"{row} draft {request.action}"}
+            if not cues.has("deadline", ctx.question):  # "you can cancel it" would read as if they had not
+                needless.add(f"{row} {request.action}")
             facts = [fact for fact in facts if fact.offer != request and fact.key not in needless]
             facts.append(ticket_state(request, ticket, ctx))
     return facts

@@ -30,6 +30,7 @@ _CUES = {
     "question": r"\?|[나까]요|[되돼]요|는지|[인한은된]가요|언제|어디|얼마|어떻게|몇 ?[시개일]|며칠|궁금|알려 ?[주줘]"
     r"|\b(?:when|where|what|how|which|can i|could i|do you|do i|is it|is there|tell me)\b",
     "may_i": r"(?:취소|반품|환불|교환|변경)[은는이가도]? ?(?:아직 |지금 )?(?:[되돼][나요]|될까|가능|할 ?수)|\bcan i (?:still )?(?:cancel|return|exchange|change)",
+    "deadline": r"언제 ?까지|기한|기간|\b(?:until|deadline|how long)\b",
     "arrival": r"언제 ?쯤? ?(?:[와오올]|도착|받)|어디 ?쯤|\b(?:where is|arrive)",
     "request": r"(?<!알려)(?<!알려 )(?:주[세시십실셔]|줘|줄래)|부탁|[할낼꿀]\s?[게께래]|싶|려[고구]|접수|신청"
     r"|(?:취소|반품|교환|환불|변경)(?:이?요|좀|하고)|\b(?:want|like to|need|can you|could you)\b"

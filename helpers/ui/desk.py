@@ -112,7 +112,7 @@ class Desk(Panel):
     def _suggest(self, change: Any) -> None:
         if change.new:
             self.customer.value, self.inquiry.value = "C001", change.new
-            self.examples.value = None  # so that it can be chosen again
+            self.examples.index = 0  # so that it can be chosen again
 
     def _start_over(self) -> None:
         """A new conversation. Nothing of the last one, which may be another customer's, stays."""

@@ -42,6 +42,8 @@ def test_the_chapters_own_reply_can_be_answered():
     run = chat.send("제가 산 운동화 언제까지 교환돼요? 검정 270 재고는 있나요?")
     assert run.real and run.answer.endswith("원하시면 바로 접수해 드리겠습니다.")
     assert "T-" in chat.send("네 접수해 주세요").answer and notes() == ["교환 H1023 데일리 운동화"]
+    again = chat.send(run.question)
+    assert "4월 18일까지" in again.answer and "T-" in again.answer and "원하시면" not in again.answer
 
 
 @pytest.mark.parametrize(
