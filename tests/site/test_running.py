@@ -101,7 +101,7 @@ def test_a_learner_takes_the_chapter_from_one_link(site):
         form.get_by_text("It raises an error").click()
         form.get_by_role("button", name="Check my answers").click()
         form.get_by_text("never reads a description").wait_for()
-        assert "HARU1-" in learner.run("reply", 'from helpers import hand_in; hand_in("민지")')
+        assert "HARU2-" in learner.run("reply", 'from helpers import hand_in; hand_in("민지")')
 
         learner.run("desk", "desk()")
         desk = learner.editor("desk")

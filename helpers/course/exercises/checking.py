@@ -4,7 +4,7 @@ import importlib
 import inspect
 import sqlite3
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
@@ -79,14 +79,21 @@ def check(exercise: str, *answers: Any) -> Verdict:
 
 def hint(exercise: str) -> Card:
     """A nudge towards the answer."""
-    _require(exercise)
+    _ask_for_help(exercise)
     return Card(say("check.hint", exercise=exercise), [Text(_words(exercise, "hint"))])
 
 
 def solution(exercise: str) -> Card:
     """The exercise's cell, solved, ready to copy."""
-    _require(exercise)
+    _ask_for_help(exercise)
     return Card(say("check.solution", exercise=exercise), [Code(_cell(exercise)["solution"])])
+
+
+def _ask_for_help(exercise: str) -> None:
+    """It counts as a try, so that an instructor sees who is stuck before they have an answer to check."""
+    _require(exercise)
+    with suppress(SetupError):  # a read-only folder must not cost the learner their help
+        remember(exercise, False)
 
 
 def _cell(exercise: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ from ...base.checks import Whole, checked
 from ...base.errors import InputError
 from ...base.messages import say
 from ..trials.results import Rows, Scored
-from ..trials.shares import Share
+from ..trials.shares import Share, without_folders
 from . import views
 from .design import Design
 from .scores import Graded
@@ -182,12 +182,17 @@ class Comparison(SchemaReport):
         if not self.scored:
             raise InputError(self.fault)
         llms = design.llms.values()
-        models = [llm.model + ("" if llm.temperature is None else f" t={llm.temperature:g}") for llm in llms]
-        versions = {row["model_version"] for row in self.rows} - {"", *(llm.model for llm in llms)}
+        models = [
+            without_folders(llm.model) + ("" if llm.temperature is None else f" t={llm.temperature:g}")
+            for llm in llms
+        ]
+        versions = {without_folders(row["model_version"]) for row in self.rows}
+        versions -= {"", *(without_folders(llm.model) for llm in llms)}
         repeats = {
             one.text: [[*arm.get(one.text, {}).values()] for arm in self.scores.values()]
             for one in design.inquiries
         }
+        finished = [text for text, own in repeats.items() if {*map(len, own)} == {design.repeats}]
         return Share(
             seat=seat.number,
             seats=seat.seats,
@@ -199,11 +204,12 @@ class Comparison(SchemaReport):
             controls=[name for name, diff in self.diffs.items() if diff.same],
             measure=self.measure,
             rate=self.scale.rate,
-            scores=[
-                (seat.positions[text], own)
-                for text, own in repeats.items()
-                if {*map(len, own)} == {design.repeats}
-            ],
+            scores=[(seat.positions[text], repeats[text]) for text in finished],
+            baselines={
+                name: [seat.positions[text] for text in finished if marks[text]]
+                for name, marks in design.baselines.items()
+            },
+            wording="verdict" if design.plans else "replies",
         )
 
     def title(self) -> str:

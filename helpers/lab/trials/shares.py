@@ -1,11 +1,22 @@
 """One experiment, shared out among a room's seats and put together again."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from .stats import contrasts
-from .verdict import Scale, Verdict
+from .stats import contrasts, mean_of
+from .verdict import Scale, Verdict, against_no_model
+
+_MAKER_AND_MODEL = re.compile(r"(?i)\w[\w-]*/(?!.*\.(gguf|bin|safetensors|llamafile)\b)[^/\\]+")
+
+
+def without_folders(model: str) -> str:
+    """Some servers name a model by the path of its file, which holds the user's name and differs on each laptop."""
+    if _MAKER_AND_MODEL.fullmatch(model):
+        return model
+    return re.split(r"[/\\]", model.rstrip("/\\"))[-1]
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,8 @@ class Share:
     measure: str
     rate: bool
     scores: list[tuple[int, list[list[float | None]]]]  # an inquiry's position, and each variant's repeats
+    baselines: dict[str, list[int]]  # the positions that each way of answering with no model gets right
+    wording: Literal["verdict", "replies"]  # whether the verdict speaks of plans or of replies
 
 
 class Pool:
@@ -41,7 +54,23 @@ class Pool:
         self.contrasts = contrasts(scores, self.first.controls)
         known = [score for row in rows.values() for repeats in row for score in repeats if score is not None]
         scale = Scale.of(known, all(share.rate for _, share in shares))
-        self.verdict = str(Verdict(scores, self.contrasts, self.first.measure, scale))
+        finding = Verdict(scores, self.contrasts, self.first.measure, scale, self.first.wording)
+        means = {
+            name: mean
+            for at, name in enumerate(self.first.variants)
+            if (mean := mean_of([mean_of(row[at]) for row in rows.values()])) is not None
+        }
+        headline = against_no_model(means, _baselines([share for _, share in shares], self.count))
+        self.verdict = "\n".join(filter(None, [headline, str(finding)]))
+
+
+def _baselines(shares: Sequence[Share], count: int) -> dict[str, float]:
+    """Over the `count` inquiries that were handed in. A line of version 1 has none, and then nor has the pool."""
+    return {
+        name: len({position for share in shares for position in share.baselines[name]}) / count
+        for name in shares[0].baselines
+        if count and all(name in share.baselines for share in shares)
+    }
 
 
 def pools(shares: Sequence[tuple[str, Share]]) -> list[Pool]:
