@@ -34,18 +34,24 @@ PICTURES: dict[str, tuple[tuple[str, ...], tuple[str, ...], tuple[int, int] | No
 }
 FOLDER = COURSE / "docs" / "pictures"
 _STEP, _BOX = 184, 156
+# Shrunk to a phone's width, a box has room for its name alone.
+_WHEN_NARROW = (
+    "<style>@media (max-width: 520px) "
+    "{ .stage { font-size: 30px; transform: translateY(15px) } .about { display: none } }</style>"
+)
 
 
 def draw(stages: tuple[str, ...], lit: tuple[str, ...], back: tuple[int, int] | None, language: str) -> str:
     parts = []
     for at, stage in enumerate(stages):
         (name, about), left = STAGES[stage][language], 2 + at * _STEP
+        middle = left + _BOX // 2
         fill, ink = ("#1a5fb4", "#ffffff") if stage in lit else ("#eceff3", "#454c55")
         corner = 22 if stage in ("inquiry", "plan", "reply") else 4  # round for what is passed on
         parts += [
             f'<rect x="{left}" y="2" width="{_BOX}" height="60" rx="{corner}" fill="{fill}" stroke="#8b949e"/>',
-            f'<text x="{left + _BOX // 2}" y="27" font-size="19" font-weight="bold" fill="{ink}">{name}</text>',
-            f'<text x="{left + _BOX // 2}" y="49" font-size="15" fill="{ink}">{about}</text>',
+            f'<text class="stage" x="{middle}" y="27" font-size="19" font-weight="bold" fill="{ink}">{name}</text>',
+            f'<text class="about" x="{middle}" y="49" font-size="15" fill="{ink}">{about}</text>',
         ]
         if at:
             parts.append(
@@ -59,7 +65,7 @@ def draw(stages: tuple[str, ...], lit: tuple[str, ...], back: tuple[int, int] | 
     width, height = _STEP * (len(stages) - 1) + _BOX + 4, 88 if back else 64
     size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     tag = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" text-anchor="middle">'
-    return "\n".join([tag, *parts, "</svg>\n"])
+    return "\n".join([tag, _WHEN_NARROW, *parts, "</svg>\n"])
 
 
 def pictures() -> dict[str, str]:

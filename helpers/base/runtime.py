@@ -17,15 +17,20 @@ _PYTHONS = ("py", "python") if sys.platform == "win32" else ("python", "python3"
 COMMAND = "haru" if INSTALLED else f"{next(filter(shutil.which, _PYTHONS), 'python')} run.py"
 
 
+def tell_page(waiting: bool | str) -> None:
+    """Tell a browser's page whether Python is waiting, or what to say of the wait."""
+    if IN_BROWSER:
+        getattr(import_module("js"), "haruWaiting", bool)(waiting)
+
+
 @contextmanager
 def page_notice() -> Iterator[None]:
     """In a browser, have the page say that Python is waiting. Python itself can show nothing until the wait ends."""
-    tell = getattr(import_module("js"), "haruWaiting", bool) if IN_BROWSER else bool
-    tell(True)
+    tell_page(True)
     try:
         yield
     finally:
-        tell(False)
+        tell_page(False)
 
 
 def start_thread(job: Callable[[], None]) -> threading.Thread:

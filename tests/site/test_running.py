@@ -7,7 +7,7 @@ import time
 import pytest
 
 from helpers.base.paths import COURSE, NOTEBOOKS
-from tests.support.server import KEY, by_practice_rules, gemini_error
+from tests.support.server import KEY, by_practice_rules, gemini_error, gemini_reply, quota_error
 from tests.support.site import PLAIN, visit
 
 pytestmark = pytest.mark.browser
@@ -74,7 +74,7 @@ def test_a_learner_takes_the_chapter_from_one_link(site):
         learner.page = page = opened.value
         learner.ready("00_setup.ipynb")
         assert "From a recording of granite" in learner.run("first")
-        assert learner.files.sent < 40e6
+        assert learner.files.sent < 38e6
         run_whole(learner, "00_setup.ipynb")
         # The Python that was started early is the notebook's own, and it sees the files.
         assert page.evaluate("[...window.jupyterapp.serviceManager.sessions.running()].length") == 1
@@ -126,6 +126,13 @@ def test_the_korean_edition_from_a_classroom_laptop_over_plain_http(site):
         desk.get_by_role("button", name="교환 요청 접수").click()
         desk.get_by_text("접수 번호는 T-").wait_for()
 
+        line = learner.run("reply", 'from helpers import hand_in; hand_in("민지")')
+        learner.editor("reply").get_by_role("button", name="복사").click()
+        learner.type("reply", "#")
+        page.keyboard.press("ControlOrMeta+v")
+        pasted = learner.cells()["reply"]["source"]
+        assert re.fullmatch(r"#민지 HARU2-\w+-\w{6}", pasted) and pasted[1:] in line
+
         endless = 'def calls(plan):\n    while True: pass\n\ncheck("05c", calls).reason'
         assert "check.endless" in learner.run("ex-05c", endless)
         assert "✓ 05c" in learner.run("ex-05c", 'check("05c", lambda plan: len(plan.tasks) + 1)')
@@ -154,9 +161,11 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
         page.get_by_role("button", name="Gemini key").click()
         page.get_by_role("textbox", name="Gemini key").fill(KEY)
         page.keyboard.press("Enter")
+        page.get_by_text("The key is set").wait_for()
         address = f'import os; os.environ["GOOGLE_GEMINI_BASE_URL"] = "{server.url}"'
         learner.run("ex-00b", address)
         assert "Engine: gemini" in learner.run("engine", CONNECT)
+        assert page.get_by_text("The key is set").count() == 0
         assert "주문조회" in learner.run("ex-00a", 'show(make_plan("후드티 언제 와요"))')
         assert [request.headers["x-goog-api-key"] for request in server.requests] == [KEY]
 
@@ -164,8 +173,12 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
         slow = 0
         scored = 'from helpers import *; evaluate(Plan, [("후드티 언제 와요", ["주문조회"])])'
         assert "1 of 1" in learner.run("first", scored)
+        server.replies = [(*gemini_reply({"urgent": True}), allowed)]
+        schema = {"type": "object", "properties": {"urgent": {"type": "boolean"}}, "required": ["urgent"]}
+        assert "1 of 2" in learner.run("first", f'evaluate({schema}, [("now", "true"), ("later", "false")])')
         server.replies = [by_practice_rules]
-        assert "CORS" in learner.run("ex-00a")
+        advice = learner.run("ex-00a")
+        assert "CORS" in advice and "Ollama" not in advice
 
         # Saves that overlap, as Ctrl+S and an autosave do, raise no false alarm.
         page.wait_for_timeout(2000)
@@ -188,6 +201,19 @@ def test_a_typed_key_reaches_the_server_and_is_stored_nowhere(site, server):
         page.get_by_text("Waiting for the model").wait_for()
         page.get_by_role("button", name="Stop (restarts Python)").click()
         page.get_by_text("Waiting for the model").wait_for(state="detached")
+        learner.ready("00_setup.ipynb")
+
+        # A quota's countdown has the same way out, and leaves nothing behind.
+        learner.run("ex-00b")
+        learner.run("engine")
+        assert page.get_by_text("Python was restarted").count() == 0
+        server.replies = [(*quota_error(delay="100s"), allowed)]
+        learner.type("ex-00a", None)
+        page.keyboard.press("Control+Enter")
+        page.get_by_text("Trying again in").wait_for()
+        page.get_by_role("button", name="Stop (restarts Python)").click()
+        page.get_by_text("Trying again in").wait_for(state="detached", timeout=5000)
+        page.get_by_text("Python was restarted").wait_for()
         learner.ready("00_setup.ipynb")
 
         # Another tab has the key without asking, warns of the first, and forgets the key for both.
@@ -216,6 +242,8 @@ def test_on_a_phone_a_returning_learner_takes_a_changed_lesson_and_keeps_their_o
         page.wait_for_function("document.querySelector('.jp-MarkdownOutput img')?.naturalWidth > 500")
         page.wait_for_function("document.querySelector('.jp-NotebookPanel').clientWidth > 300")
         assert page.locator("#haru-notices > div").count() == 0
+        key, menu = (page.locator(part).bounding_box() for part in ("#haru-key", "#jp-top-panel"))
+        assert key["y"] + key["height"] <= menu["y"] < 40
         files = "window.jupyterapp.serviceManager.contents"
         page.evaluate(
             f"([path, content]) => {files}.save(path, {{type: 'notebook', format: 'json', content}})",
@@ -242,3 +270,17 @@ def test_the_later_lessons_run_or_say_that_they_cannot(site):
             else:
                 learner.open(f"solutions/{name}")
                 run_whole(learner, f"solutions/{name}")
+
+
+def test_a_cached_page_of_an_earlier_build_reloads_itself(site):
+    html = (site / "run" / "lab" / "index.html").read_text(encoding="utf-8")
+    older = re.sub(r'BUILD = "\w+"', 'BUILD = "an earlier build"', html)
+    with visit(site) as learner:
+        page = learner.page
+        page.route(
+            "**/lab/index.html*", lambda route: route.fulfill(body=older, content_type="text/html"), times=1
+        )
+        page.goto(f"{learner.url}/run/lab/index.html?path=notebooks/00_setup.ipynb", wait_until="commit")
+        page.wait_for_function("performance.getEntriesByType('navigation')[0].type === 'reload'")
+        page.locator(".jp-NotebookPanel").wait_for()
+        assert "an earlier build" not in page.content()

@@ -1,5 +1,5 @@
 // What the course adds to JupyterLite's page: the key form, notices, and mends for whichever notebook is in front.
-// The build puts WORDS and notebooks.js before this. Other tabs, and every kernel (course.js), are on the channel.
+// The build puts BUILD, WORDS and notebooks.js before this. Other tabs, and every kernel (course.js), are on the channel.
 const channel = new BroadcastChannel(`haru ${new URL("..", location.href).pathname}`);
 // JupyterLab has no current widget until one gets the focus, which none does while another window has it.
 const front = () => (window.jupyterapp?.shell.currentWidget ?? panels().find((panel) => panel.isVisible))?.context;
@@ -28,6 +28,12 @@ function notice(name, text, actions = {}, ...more) {
   notices.append(box);
 }
 
+// It goes when a cell is next run.
+function askToRunAgain(reason) {
+  dismiss("key");
+  notice("run-again", say(reason));
+}
+
 function kernels() {
   const sessions = panels().map((panel) => panel.sessionContext);
   return sessions.filter((session) => session?.session?.kernel);
@@ -40,7 +46,7 @@ const keyButton = element("button", { id: "haru-key", onclick: askForKey });
 function setKey(value) {
   if (key && !value) {
     kernels().forEach((session) => session.restartKernel()); // an earlier connect() still holds the key
-    notice("key", say("key_forgotten"));
+    askToRunAgain("key_forgotten");
   }
   key = value;
 }
@@ -58,7 +64,7 @@ function askForKey() {
     const typed = input.value.trim();
     if (!/^[!-~]{12,}$/.test(typed)) return (input.previousSibling.textContent = say("key_bad"));
     shareKey(typed);
-    notice("key", say("key_used"));
+    askToRunAgain("key_used");
   }
   input.onkeydown = (event) => void (event.key === "Enter" && use());
   notice("key", say("key_about"), { key_use: use, ...(key && { key_forget: () => shareKey("") }) }, input);
@@ -66,29 +72,31 @@ function askForKey() {
 }
 
 // Python cannot be interrupted here, so the way out of a long wait is a restart.
-let waitingSince = 0;
+let wait = null; // since when, and Python's own line if it is counting down
 let waitShown = false;
 
 function showWait() {
   const busy = kernels().filter((session) => session.session.kernel.status === "busy");
-  const seconds = waitingSince && busy.length ? Math.floor((Date.now() - waitingSince) / 1000) : 0;
-  if (seconds < 4) {
+  if (!busy.length) wait = null;
+  const seconds = wait ? Math.floor((Date.now() - wait.since) / 1000) : 0;
+  if (!wait?.line && seconds < 4) {
     waitShown = false;
     return dismiss("waiting");
   }
   function stop() {
-    waitingSince = 0;
+    wait = null;
     busy.forEach((session) => session.restartKernel());
+    askToRunAgain("stopped");
   }
   if (!waitShown) notice("waiting", "", { stop });
   waitShown = true;
-  notices.querySelector(".waiting p")?.replaceChildren(say("waiting", { seconds }));
+  notices.querySelector(".waiting p")?.replaceChildren(wait.line || say("waiting", { seconds }));
 }
 
 channel.onmessage = ({ data }) => {
   if (data.askKey && key) channel.postMessage({ key });
   if ("key" in data) setKey(data.key);
-  if ("waiting" in data) waitingSince = data.waiting ? Date.now() : 0;
+  if ("waiting" in data) wait = data.waiting ? { since: Date.now(), line: data.waiting === true ? "" : data.waiting } : null;
   const open = panels().map((panel) => panel.context?.path);
   if (data.opened && open.includes(data.opened)) channel.postMessage({ alsoOpen: data.opened });
   if (open.includes(data.opened ?? data.alsoOpen ?? "")) notice("tabs", say("two_tabs"));
@@ -111,7 +119,14 @@ function onFront(context) {
   seen.add(context);
   channel.postMessage({ opened: context.path });
   protectEdits(context);
+  context.sessionContext.iopubMessage.connect((_, { header }) => {
+    if (header.msg_type === "execute_input") dismiss("run-again");
+  });
 }
+
+// JupyterLab spares its server while a tab is hidden, so a lesson opened in the background would find no kernel.
+// Here there is no server to spare.
+Object.defineProperties(document, { hidden: { value: false }, visibilityState: { value: "visible" } });
 
 // JupyterLite starts Python after it has drawn the notebook. Started here, Python loads meanwhile on another core,
 // and the notebook finds the session by its path. Without the service worker, a kernel would not see the files.
@@ -129,6 +144,14 @@ const starting = setInterval(async () => {
     );
 }, 20);
 
+// A browser may show a copy of this page that it cached before the site was rebuilt. A reload asks the server.
+async function reloadIfOld() {
+  if (performance.getEntriesByType("navigation")[0]?.type === "reload") return;
+  const response = await fetch(location.href, { cache: "no-cache" });
+  if (response.ok && !(await response.text()).includes(BUILD) && !front()) location.reload();
+}
+
+reloadIfOld().catch(console.warn);
 document.body.append(keyButton, notices);
 channel.postMessage({ askKey: true });
 setInterval(() => {

@@ -36,8 +36,10 @@ def build(scratch: Path, site: Path) -> None:
     page = site / "lab" / "index.html"
     code = "".join((HERE / name).read_text(encoding="utf-8") for name in ("notebooks.js", "page.js"))
     style = (HERE / "page.css").read_text(encoding="utf-8")
-    script = f"<style>{style}</style><script>{{const WORDS = {json.dumps(WORDS['page'])};\n{code}}}</script>"
-    write(page, page.read_text(encoding="utf-8").replace("</body>", f"{script}</body>"))
+    html, words = page.read_text(encoding="utf-8"), json.dumps(WORDS["page"])
+    mark = hashlib.sha256(f"{html}{style}{words}{code}".encode()).hexdigest()[:12]
+    script = f'<style>{style}</style><script>{{const BUILD = "{mark}", WORDS = {words};\n{code}}}</script>'
+    write(page, html.replace("</body>", f"{script}</body>"))
     python.build(scratch / "python", site / "python")
 
 

@@ -108,7 +108,8 @@ class RemoteEngine:
             )
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             if IN_BROWSER:  # which does not tell a page why
-                raise EngineError(say("engine.browser_blocked", address=self.address)) from None
+                key = "engine.browser_no_gemini" if self.info.name == "gemini" else "engine.browser_blocked"
+                raise EngineError(say(key, address=self.address)) from None
             detail = self.info.redact(str(error) or type(error).__name__)
             raise EngineError(say(self.unreachable, address=self.address, detail=detail)) from None
         except httpx2.TimeoutException:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...base.messages import say
-from ...base.runtime import IN_BROWSER, start_thread
+from ...base.runtime import IN_BROWSER, start_thread, tell_page
 from .scope import current_scope, raise_if_stopped
 
 SLOW = 4.0  # seconds without a reply before a learner is told
@@ -53,7 +53,8 @@ class StatusLine:
             watcher.join()
 
     def count_down(self, until: float, message: str) -> None:
-        show = current_scope().on_wait or _print_status
+        # In a browser Stop ends Python, which could then never wipe a line of its own.
+        show = tell_page if IN_BROWSER else current_scope().on_wait or _print_status
         # One thread counts down for all. Pacing of under a second is not worth a line.
         visible = message != "engine.wait_pace" or until - time.monotonic() >= 1
         speaking, shown = False, 0
