@@ -1,4 +1,4 @@
-# NOT RUN: this workflow has only been linted, never run on GitHub.
+# NOT RUN: this workflow has never been run on GitHub.
 # To use it, choose Settings → Pages → Source: GitHub Actions, then push to main.
 name: Publish the site
 
@@ -9,6 +9,7 @@ on:
 
 permissions:
   contents: read
+  pages: read
 
 concurrency:
   group: pages
@@ -24,7 +25,11 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - run: python run.py site _site
+      - id: pages
+        uses: actions/configure-pages@v5
+      - run: python run.py site _site --address "$ADDRESS"
+        env:
+          ADDRESS: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v5
 
   deploy:

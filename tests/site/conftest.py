@@ -13,7 +13,14 @@ def site(tmp_path_factory):
     (folder / "lessons").mkdir(parents=True)
     for name in ("haru-site.txt", "CNAME", "lessons/gone.html"):
         (folder / name).touch()
-    command = [sys.executable, str(COURSE / "run.py"), "site", folder.name]
+    command = [
+        sys.executable,
+        str(COURSE / "run.py"),
+        "site",
+        folder.name,
+        "--address",
+        "https://example.org/haru",
+    ]
     done = subprocess.run(command, cwd=folder.parent, capture_output=True, encoding="utf-8", errors="replace")
     assert done.returncode == 0, done.stdout + done.stderr
     return folder

@@ -82,6 +82,12 @@ def test_a_reader_finds_the_solutions_the_other_language_and_the_next_lesson(sit
         page.get_by_role("textbox").fill("인젝션")
         page.keyboard.press("End")  # the search starts when a key comes up
         page.locator(".md-search-result a", has_text="07 · 계획이 실패할 때").first.wait_for()
+        page.get_by_role("textbox").fill("설치")
+        page.keyboard.press("End")
+        page.locator(".md-search-result__item:nth-child(-n+3) a[href*='docs/install.html']").first.wait_for()
+        page.goto(f"{reader.url}/ko/")
+        page.get_by_role("link", name="컴퓨터에 설치하기").click()
+        assert "설치" in page.locator("h1").inner_text()
         assert reader.files.missing == [] and reader.hosts == {reader.url.split("/")[2]}
 
 
@@ -93,6 +99,9 @@ def test_no_page_is_wider_than_a_phone(site):
                 reader.page.goto(f"{reader.url}/{path.relative_to(site).as_posix()}")
                 wide += [path] * (reader.page.evaluate("document.documentElement.scrollWidth") > 360)
         assert wide == [] and reader.files.missing == []
+        reader.page.goto(f"{reader.url}/lessons/00_setup.html")
+        diagram = reader.page.locator("article img[src$='.svg']").bounding_box()
+        assert diagram["x"] + diagram["width"] <= 360
 
 
 @pytest.mark.parametrize("home", ["", "ko/"])
@@ -118,16 +127,20 @@ def test_the_front_page_is_one_screen_and_the_slides_fit_print_and_work_from_a_f
         page.on("request", lambda request: loaded.append(request.url))
         page.goto(deck)
         page.wait_for_function("Reveal.isReady()")
+        assert page.locator(".opening .address").inner_text() == f"https://example.org/haru/{home}".rstrip(
+            "/"
+        )
+        assert page.locator(".opening > svg").bounding_box()["width"] > 300
         sizes = page.evaluate(
             """() => Reveal.getSlides().map((slide, at) => {
                 Reveal.slide(at);
                 return parseInt(slide.querySelector(".body").style.fontSize);
             })"""
         )
-        assert len(sizes) == len(slides_of(180)) and min(sizes) >= 24 and loaded == [deck]
+        assert len(sizes) == len(slides_of(180)) and min(sizes) >= 30 and loaded == [deck]
         with page.expect_popup() as opened:
             page.keyboard.press("s")
-        opened.value.get_by_text("2:35").wait_for()
+        opened.value.get_by_text(slides_of(180)[-1]["start"]).wait_for()
         page.goto(f"{deck}?print-pdf")
         page.wait_for_selector(".pdf-page")
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == len(sizes)

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from html import unescape
 from itertools import groupby
 from pathlib import Path
 
@@ -99,14 +100,79 @@ def test_the_handouts_code_runs(name, ticket, server, monkeypatch):
 def test_the_run_sheet_has_the_slides_times_and_a_tenth_to_spare(run, guide):
     deck = slides.slides_of(run)
     assert sum(slide["minutes"] for slide in deck) <= 0.9 * run
-    starts = [next(block)["start"] for _, block in groupby(deck, lambda slide: slide["lesson"])]
+    starts = [next(block)["start"] for _, block in groupby(deck, lambda slide: slide["part"])]
     sheets = re.findall(r"(?m)(?:^\| \d:\d\d .*\n)+", (COURSE / "docs" / guide).read_text(encoding="utf-8"))
     assert re.findall(r"(?m)^\| (\d:\d\d)", sheets[slides.RUNS.index(run)])[:-1] == starts
 
 
-@pytest.mark.parametrize("language", ["en", "ko"])
-def test_every_slide_finds_its_cell_and_one_that_does_not_stops_the_build(language):
+def shown(slide, language):
+    return unescape(re.sub("<.+?>", "", slides.section(slide, language).partition("<aside")[0]))
+
+
+def test_the_english_deck_needs_no_korean():
     for slide in slides.slides_of(180):
-        assert all(slides.content(slide, language)) and slide["title"][language] and slide["say"][language]
-    with pytest.raises(BuildFailed, match="gone"):
-        slides.content({"lesson": "02", "code": "classes", "pick": ["gone"]}, language)
+        unglossed = re.sub(r"[가-힣]+ \([a-z]+\)", "", shown(slide, "en"))
+        assert not re.search("[가-힣]", unglossed), slide["title"]
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_each_lesson_has_one_vote_and_the_next_slide_shows_a_saved_output(language):
+    deck = slides.slides_of(180)
+    votes = [at for at, slide in enumerate(deck) if "choices" in slide]
+    assert [deck[at]["part"] for at in votes] == ["00", "01", "02", "03", "04", "05", "06", "14"]
+    for at in votes:
+        choices = deck[at]["choices"][language]
+        assert len(choices) in (3, 4) and deck[at]["right"] in "ABCD"[: len(choices)]
+        assert any("output" in piece for piece in deck[at + 1]["show"])
+        assert deck[at]["right"] in shown(deck[at + 1], language)[:30]
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_every_slide_has_its_notes_and_every_turn_its_task(language):
+    deck = slides.slides_of(180)
+    for slide in deck:
+        text = shown(slide, language)
+        assert slide["say"][language] and slide["late"][language]
+        if "ask" in slide or "choices" in slide:
+            assert slide["answer"][language] and slide["wrong"][language]
+        if "turn" in slide:
+            assert all(WORDS["slides"][name][language] in text for name in ("where", "done", "early"))
+    assert "quiz(before=True)" in shown(deck[0], language)
+    assert "quiz()" in shown(deck[-1], language) and "hand_in(" in shown(deck[-1], language)
+
+
+@pytest.mark.parametrize(
+    ("piece", "reason"),
+    [
+        ({"code": "gone"}, "gone"),
+        ({"code": "classes", "pick": ["gone"]}, "gone"),
+        ({"output": "nine", "match": "^4$"}, "02_plan_schema"),
+        ({"output": "parse"}, "english.toml"),
+    ],
+)
+def test_a_slide_that_its_lesson_no_longer_bears_out_stops_the_build(piece, reason):
+    slide = next(slide for slide in slides.slides_of(90) if slide["part"] == "02")
+    with pytest.raises(BuildFailed, match=reason):
+        slides.section(slide | {"show": [piece]}, "en")
+
+
+@pytest.mark.parametrize("end", ["", "/", "/index.html", " "])
+def test_an_address_is_the_sites_front_page(end):
+    assert slides.checked_address(f"http://192.168.0.10:8000/haru{end}") == "http://192.168.0.10:8000/haru/"
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "example.org",
+        "javascript:x",
+        "http://",
+        "http://a:port",
+        "http://me:pw@a",
+        "http://a/?k=1",
+        "http://" + "a" * 200,
+    ],
+)
+def test_a_bad_address_is_refused(address):
+    with pytest.raises(BuildFailed, match="--address"):
+        slides.checked_address(address)

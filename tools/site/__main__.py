@@ -1,4 +1,4 @@
-"""python run.py site DIR"""
+"""python run.py site DIR [--address URL]"""
 
 import argparse
 import shutil
@@ -11,17 +11,18 @@ from . import HOMES, LANGUAGES, WORDS, BuildFailed, reading, running, slides, to
 MARK = "haru-site.txt"  # says that a folder holds an earlier build, which may be replaced
 
 
-def build(folder: Path) -> None:
+def build(folder: Path, address: str = "") -> None:
     if folder.exists() and not (folder / MARK).is_file() and (folder.is_file() or _visible(folder)):
         raise BuildFailed(WORDS["errors"]["occupied"].format(path=folder))
     tool("npm")  # before anything slow
+    address = slides.checked_address(address)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         site = scratch / "site"
         for language in LANGUAGES:
             reading.build(language, scratch / language, site / HOMES[language])
-        slides.build(scratch / "slides", site)
+        slides.build(scratch / "slides", site, address)
         running.build(scratch / "lite", site / "run")
         write(site / ".nojekyll", "")  # or GitHub Pages drops the files whose names begin with _
         write(folder / MARK, "Built by `python run.py site`, which replaces the pages here when run again.\n")
@@ -38,9 +39,11 @@ def _visible(folder: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python run.py site", description=WORDS["about"])
     parser.add_argument("folder", type=Path, metavar="DIR")
-    folder = parser.parse_args().folder.expanduser().resolve()
+    parser.add_argument("--address", default="", metavar="URL", help=WORDS["address"])
+    options = parser.parse_args()
+    folder = options.folder.expanduser().resolve()
     try:
-        build(folder)
+        build(folder, options.address)
     except BuildFailed as error:
         print(error, file=sys.stderr)
         return 1

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,21 @@ from typing import Any
 from . import ROOT, WORDS, BuildFailed, published
 
 
-def _message(area: str, key: str) -> list[str]:
-    return [
-        *tomllib.loads((ROOT / f"helpers/base/messages/{area}.toml").read_text(encoding="utf-8"))[
-            key
-        ].values()
-    ]
+def _message(area: str, key: str) -> dict[str, str]:
+    texts = tomllib.loads((ROOT / f"helpers/base/messages/{area}.toml").read_text(encoding="utf-8"))
+    return dict(texts[key])
 
 
-_ONLY_WITH_A_KERNEL, _REPLY_TITLES = _message("view", "run_again"), _message("run", "reply_title")
+def _start_of(area: str, key: str) -> str:
+    """A pattern for a message's words before its first field, in either language."""
+    return "|".join(re.escape(text.partition("{")[0]) for text in _message(area, key).values())
+
+
+_ONLY_WITH_A_KERNEL = _message("view", "run_again").values()
+_IN_ENGLISH = _message("run", "gloss")["en"].partition("{")[0]
+_REPLY = re.compile(
+    rf"(?ms)^(?:{_start_of('run', 'reply_title')})\n(.+?)\n(?:{_start_of('run', 'requests')})\d"
+)
 
 
 def read_notebook(path: Path) -> dict[str, Any]:
@@ -55,13 +62,25 @@ def output_html(output: dict[str, Any]) -> str:
     return data.get("text/html") or f"<pre>{escape(uncoloured.rstrip())}</pre>"
 
 
-def part_of(cell: dict[str, Any], part: str, with_source: bool = True) -> str:
-    """The "tasks" or the "reply" of a run that a cell shows, with its source. It is in English where the run has that."""
-    html = output_html(cell["outputs"][-1])
-    lines = re.findall(r'<div style="margin:6px 0;line-height[^>]*>(.*?)</div>', html)
-    source = f"<p class='source'>{lines[-1]}</p>"
-    if part == "tasks":
-        tasks = re.findall(r"<summary[^>]*>[✓✗] \d+\. (.*?)</summary>", html)
-        return f"<ol>{''.join(f'<li>{task}</li>' for task in tasks)}</ol>" + source * with_source
-    reply = lines[[at for at, line in enumerate(lines) if line in _REPLY_TITLES][0] + 1 : -1]
-    return f"<p>{reply[-1].split(': ', 1)[-1] if len(reply) > 1 else reply[0]}</p>{source}"
+def text_of(output: dict[str, Any]) -> str:
+    return "".join(output.get("data", {}).get("text/plain") or output.get("text", "")).strip()
+
+
+@dataclass(frozen=True)
+class ShownRun:
+    tasks: list[str]
+    reply: str  # in English where the run has that
+    source: str
+
+
+def run_in(cell: dict[str, Any]) -> ShownRun:
+    """The run that a cell shows, read from its plain text."""
+    text = "\n".join(map(text_of, cell["outputs"]))
+    found = _REPLY.search(text)
+    if not found:
+        raise BuildFailed(WORDS["errors"]["no_run"].format(name=cell["id"]))
+    return ShownRun(
+        tasks=re.findall(r"(?m)^[✓✗] \d+\. (.+)", text),
+        reply=found[1].rpartition(_IN_ENGLISH)[2],
+        source=text.splitlines()[-1],
+    )

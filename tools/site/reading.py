@@ -6,11 +6,13 @@ import re
 import shutil
 import sys
 from functools import cache, partial
+from html import escape
 from pathlib import Path
 from typing import Any
 
 from . import HERE, HOMES, READ_ONLY, ROOT, WORDS, call, notebooks, published, write
-from .outputs import as_markdown, part_of, read_notebook
+from .english import MARK, translated
+from .outputs import as_markdown, read_notebook, run_in
 from .slides import RUNS
 
 OTHER = {"en": "ko", "ko": "en"}
@@ -104,6 +106,9 @@ def _front_page(language: str) -> str:
     first, other, top = notebooks(language)[0], OTHER[language], "../" * HOMES[language].count("/")
     cells = {cell["id"]: cell for cell in read_notebook(first)["cells"]}
     quoted = re.findall(r"(?m)^> \*?(.+?)\*?$", "".join(cells["title"]["source"]))
+    run = run_in(cells["first"])
+    tasks = translated("".join(f"<li>{escape(task)}</li>" for task in run.tasks), language)
+    source = f"{run.source} · {WORDS['slides']['translated'][language]}" if MARK in tasks else run.source
     words = {name: texts[language] for name, texts in WORDS["front"].items()}
     return (
         (HERE / "front.md")
@@ -114,8 +119,9 @@ def _front_page(language: str) -> str:
             start_at=f"{top}run/lab/index.html?path={first.as_posix()}",
             other_language=f'<a lang="{other}" href="{top}{HOMES[other]}index.html">{WORDS["name"][other]}</a>',
             inquiry=quoted[-1],
-            tasks=part_of(cells["first"], "tasks", with_source=False),
-            reply=part_of(cells["first"], "reply"),
+            tasks=tasks,
+            reply=escape(run.reply).replace("\n", "<br>"),
+            source=escape(source),
         )
     )
 
@@ -126,10 +132,12 @@ def _buttons(page: str, source: str, language: str) -> str:
     html = page.removesuffix(".md") + ".html"
     folder, _, name = html.partition("/")
     notebook = source if source.endswith(".ipynb") else notebooks(language)[0].as_posix()
-    links = [
-        f'<a class="md-button md-button--primary" href="{top}run/lab/index.html?path={notebook}" '
-        f'target="_blank">{WORDS["run" if notebook == source else "start"][language]}</a>'
-    ] * (Path(notebook).name[:2] not in READ_ONLY)
+    links = []
+    if Path(notebook).name[:2] not in READ_ONLY:
+        links.append(
+            f'<a class="md-button md-button--primary" href="{top}run/lab/index.html?path={notebook}" '
+            f'target="_blank">{WORDS["run" if notebook == source else "start"][language]}</a>'
+        )
     if twin := {"lessons": "solutions", "solutions": "lessons"}.get(folder):
         links.append(f'<a class="md-button" href="../{twin}/{name}">{WORDS[twin][language]}</a>')
     links.append(
