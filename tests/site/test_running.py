@@ -1,6 +1,7 @@
 """The lessons in the browser's own Python. Each notebook starts a kernel, so a test does much with one."""
 
 import json
+import os
 import re
 import time
 
@@ -272,15 +273,20 @@ def test_the_later_lessons_run_or_say_that_they_cannot(site):
                 run_whole(learner, f"solutions/{name}")
 
 
-def test_a_cached_page_of_an_earlier_build_reloads_itself(site):
+def test_a_cached_page_of_an_earlier_build_reloads_itself(site, tmp_path):
     html = (site / "run" / "lab" / "index.html").read_text(encoding="utf-8")
-    older = re.sub(r'BUILD = "\w+"', 'BUILD = "an earlier build"', html)
-    with visit(site) as learner:
+    file = tmp_path / "index.html"
+    file.write_text(re.sub(r'BUILD = "\w+"', 'BUILD = "an earlier build"', html), encoding="utf-8")
+    os.utime(file, (1e9, 1e9))  # a browser trusts its copy of so old a file for a long time
+    with visit(tmp_path) as learner:
         page = learner.page
-        page.route(
-            "**/lab/index.html*", lambda route: route.fulfill(body=older, content_type="text/html"), times=1
+        page.goto(f"{learner.url}/index.html", wait_until="networkidle")
+        assert "an earlier build" in page.content()
+        page.goto("about:blank")
+        file.write_text(html, encoding="utf-8")
+        page.goto(f"{learner.url}/index.html", wait_until="commit")
+        page.wait_for_function(
+            "performance.getEntriesByType('navigation')[0].type === 'reload'", timeout=10_000
         )
-        page.goto(f"{learner.url}/run/lab/index.html?path=notebooks/00_setup.ipynb", wait_until="commit")
-        page.wait_for_function("performance.getEntriesByType('navigation')[0].type === 'reload'")
-        page.locator(".jp-NotebookPanel").wait_for()
+        page.wait_for_load_state()
         assert "an earlier build" not in page.content()
