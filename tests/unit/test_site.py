@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import tools.site
+from helpers.base.messages import catalogue
 from helpers.base.paths import COURSE
+from helpers.course.quiz import QUESTIONS
 from tests.support.server import KEY, gemini_reply
 from tools.site import WORDS, BuildFailed, outputs, reading, running, slides
 from tools.site.__main__ import build
@@ -137,6 +139,8 @@ def test_every_slide_has_its_notes_and_every_turn_its_task(language):
             assert slide["answer"][language] and slide["wrong"][language]
         if "turn" in slide:
             assert all(WORDS["slides"][name][language] in text for name in ("where", "done", "early"))
+    notes = unescape(slides.section(deck[-1], language))
+    assert all(f"✓ {catalogue('quiz')[f'q{q.number}{q.right}'][language]}" in notes for q in QUESTIONS)
     assert "quiz(before=True)" in shown(deck[0], language)
     assert "quiz()" in shown(deck[-1], language) and "hand_in(" in shown(deck[-1], language)
 

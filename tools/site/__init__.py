@@ -37,6 +37,11 @@ def published(path: Path) -> str:
     return text
 
 
+def messages(area: str) -> dict[str, dict[str, str]]:
+    """One file of the course's own messages."""
+    return tomllib.loads(published(Path(f"helpers/base/messages/{area}.toml")))
+
+
 def call(*command: str | Path, folder: Path | None = None) -> None:
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:

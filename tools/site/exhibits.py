@@ -29,7 +29,7 @@ class Lesson:
         return "".join(self.cells[cell]["source"])
 
     def heading_over(self, cell: str) -> str:
-        headings = []
+        headings: list[str] = []
         for name in self.cells:
             if name == cell:
                 return str(headings[-1])

@@ -2,28 +2,22 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from . import ROOT, WORDS, BuildFailed, published
-
-
-def _message(area: str, key: str) -> dict[str, str]:
-    texts = tomllib.loads((ROOT / f"helpers/base/messages/{area}.toml").read_text(encoding="utf-8"))
-    return dict(texts[key])
+from . import WORDS, BuildFailed, messages, published
 
 
 def _start_of(area: str, key: str) -> str:
     """A pattern for a message's words before its first field, in either language."""
-    return "|".join(re.escape(text.partition("{")[0]) for text in _message(area, key).values())
+    return "|".join(re.escape(text.partition("{")[0]) for text in messages(area)[key].values())
 
 
-_ONLY_WITH_A_KERNEL = _message("view", "run_again").values()
-_IN_ENGLISH = _message("run", "gloss")["en"].partition("{")[0]
+_ONLY_WITH_A_KERNEL = messages("view")["run_again"].values()
+_IN_ENGLISH = messages("run")["gloss"]["en"].partition("{")[0]
 _REPLY = re.compile(
     rf"(?ms)^(?:{_start_of('run', 'reply_title')})\n(.+?)\n(?:{_start_of('run', 'requests')})\d"
 )

@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 
 from . import HERE, HOMES, LANGUAGES, WORDS, BuildFailed, npm_package, published, write
 from .english import HANGUL, MARK, translated
-from .exhibits import Lesson, exhibit, highlighted, prose
+from .exhibits import Lesson, exhibit, prose
+from .notes import notes_of
 
 REVEAL, REVEAL_SHA256 = "6.0.2", "2f0c20bfb02447a198a1ebe8a8c097a5437d035caa38f2820bf4ba887a3eac91"
 RUNS = (90, 180)
@@ -83,7 +84,7 @@ def section(slide: Slide, language: str, address: str = "") -> str:
     title = slide["title"][language]
     try:
         body, sources = _body(slide, lesson, language)
-        notes = translated(_notes(slide, lesson, language), language)
+        notes = translated(notes_of(slide, lesson, language), language)
     except LookupError as error:
         path = lesson.path if lesson else slide["part"]
         raise BuildFailed(WORDS["errors"]["slide"].format(title=title, name=error, path=path)) from None
@@ -148,16 +149,3 @@ def _way_in(address: str, language: str) -> str:
     home = address + HOMES[language]
     code = segno.make_qr(home, error="m").svg_inline(omitsize=True, light="#fff")
     return f'{code}<p class="address">{escape(home.removesuffix("/"))}</p>'
-
-
-def _notes(slide: Slide, lesson: Lesson | None, language: str) -> str:
-    notes = [f"<p><b>{slide['start']} · {_say('minutes', language, count=slide['minutes'])}</b></p>"]
-    for name in ("say", "ask", "answer", "wrong", "late"):
-        if name in slide:
-            text = escape(slide[name][language]).replace("\n", "</p><p>")
-            right = f"{slide['right']}. " if name == "answer" and "right" in slide else ""
-            notes.append(f"<p><b>{_say(name, language)}:</b> {right}{text}</p>")
-    if lesson and slide.get("turn", "").startswith("ex-") and slide.get("solution", True):
-        code = lesson.source(slide["turn"]).partition("\ncheck(")[0].strip()
-        notes.append(f"<p><b>{_say('solution', language)}:</b></p>{highlighted(code)}")
-    return "".join(notes)
