@@ -140,7 +140,7 @@ def test_the_korean_edition_from_a_classroom_laptop_over_plain_http(site):
         refused = learner.run(
             "cost", "from helpers import run_plan; run_plan(make_plan(question), question, concurrent=True)"
         )
-        assert "python run.py" in refused and "Traceback" not in refused
+        assert "강의를 설치해" in refused and "Traceback" not in refused
 
         # A second notebook, open at the same time, neither misses that mark nor undoes it.
         learner.command("docmanager:open", path="notebooks/ko/00_setup.ipynb")
