@@ -51,6 +51,11 @@ def zip_starter(target: Path) -> None:
             archive.writestr(path.relative_to("examples").as_posix(), published(path))
 
 
+def messages(area: str) -> dict[str, dict[str, str]]:
+    """One file of the course's own messages."""
+    return tomllib.loads(published(Path(f"helpers/base/messages/{area}.toml")))
+
+
 def call(*command: str | Path, folder: Path | None = None) -> None:
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
