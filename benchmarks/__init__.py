@@ -1,1 +1,1 @@
-"""The commands behind docs/figures.md."""
+"""The commands behind docs/results.md."""

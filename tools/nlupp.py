@@ -1,6 +1,6 @@
 """Run the study on NLU++ hotels on the model that the settings name: python -m tools.nlupp FOLDER
 
-FOLDER is nlupp/data in a copy of PolyAI-LDN/task-specific-datasets. docs/study.md has the design.
+FOLDER is nlupp/data in a copy of PolyAI-LDN/task-specific-datasets. docs/results.md has the design.
 The command resumes.
 """
 

@@ -1,4 +1,4 @@
-"""Repeat docs/study.md on the model that the settings name: python -m tools.study [--three] [--dry-run]"""
+"""Repeat docs/results.md on the model that the settings name: python -m tools.study [--three] [--dry-run]"""
 
 import argparse
 import sys

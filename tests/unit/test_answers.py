@@ -129,7 +129,7 @@ def test_no_conversation_ends_with_an_unasked_or_duplicate_ticket_and_the_manual
     assert result.complete and not any(
         row["unasked_ticket"] or row["duplicate_ticket"] for row in result.rows
     )
-    manual = (COURSE / "docs" / "answers.md").read_text(encoding="utf-8")
+    manual = (COURSE / "docs" / "results.md").read_text(encoding="utf-8")
     assert result.card().blocks[0].text().splitlines()[-1].split(" | ", 1)[1] in manual
 
 
@@ -152,5 +152,5 @@ def test_the_rows_keep_their_released_keys():
 @pytest.mark.slow
 def test_the_manual_reports_the_recording(recording, options):
     result = score_answers(recorded(recording) if recording else connect("practice"), **options)
-    manual = (COURSE / "docs" / "answers.md").read_text(encoding="utf-8")
+    manual = (COURSE / "docs" / "results.md").read_text(encoding="utf-8")
     assert result.complete and result.card().blocks[0].text().splitlines()[-1].split(" | ", 1)[1] in manual

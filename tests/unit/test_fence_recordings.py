@@ -1,4 +1,4 @@
-"""The shipped recordings still replay, and what lesson 07 and docs/fence.md say of them is what they hold."""
+"""The shipped recordings still replay, and what lesson 07 and docs/results.md say of them is what they hold."""
 
 import re
 
@@ -67,7 +67,7 @@ def test_the_pictures_in_lessons_02_and_07():
 
 
 def test_the_table_in_the_docs(fence):
-    page = (COURSE / "docs" / "fence.md").read_text(encoding="utf-8")
+    page = (COURSE / "docs" / "results.md").read_text(encoding="utf-8")
     assert all(f"| {row} |" in page for row in fence.card().blocks[0].text().splitlines())
 
 

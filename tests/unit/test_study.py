@@ -9,7 +9,7 @@ from helpers.lab.variants import tuned
 from tests.support.lessons import run_lesson
 from tools.study import table, table_of_three
 
-MANUAL = (COURSE / "docs" / "study.md").read_text(encoding="utf-8")
+MANUAL = (COURSE / "docs" / "results.md").read_text(encoding="utf-8")
 
 
 def test_each_arm_differs_in_one_thing():

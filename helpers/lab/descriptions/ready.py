@@ -1,6 +1,6 @@
 """Experiments that are ready to run. Each changes one thing, and measures what that thing should control.
 
-The arms of the study in docs/study.md come first. They were fixed before it was run, so do not change them.
+The arms of the study in docs/results.md come first. They were fixed before it was run, so do not change them.
 """
 
 from collections.abc import Mapping
