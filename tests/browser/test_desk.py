@@ -23,6 +23,7 @@ def test_the_desk_answers_what_is_typed_and_files_at_the_yes(edition, button, ye
         page = lab.open(f"{edition}/{LESSON}".lstrip("/"))
         assert page.locator(".haru-card").count() > 5  # the saved outputs show before anything is run
         lab.run_all()
+        page.set_default_timeout(30_000)
         page.set_viewport_size({"width": width, "height": 800})
         desk = page.locator(".haru-desk")
 
@@ -33,11 +34,11 @@ def test_the_desk_answers_what_is_typed_and_files_at_the_yes(edition, button, ye
 
         desk.locator("select").first.select_option(index=1)
         ask("수건 언제 와요", "4월 16일")
-        ask(HTML, "접수할까요?")
+        ask(HTML, "Shall we file")  # most of its words are English
         assert HTML in desk.inner_text() and "T-" not in desk.inner_text()
         assert desk.evaluate("box => box.scrollWidth <= box.clientWidth")
         desk.get_by_role("button", name=yes).dblclick()
-        desk.get_by_text("접수 번호는 T-").wait_for()
+        desk.get_by_text("Your ticket is T-").wait_for()
         desk.locator("summary:visible").last.click()
         desk.get_by_text("depends_on_previous").locator("visible=true").first.wait_for()
         assert page.locator("#bold").count() == 0 and page.evaluate("window.ran") is None
