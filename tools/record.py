@@ -70,8 +70,7 @@ def ready(llm: LLM) -> bool:
 
 def wordings(llm: LLM) -> bool:
     for text in shelf.WORDINGS.values():
-        for question in shelf.INQUIRIES:
-            helpers.make_plan(question, llm, schema=helpers.reword(helpers.Plan, "tasks", text))
+        helpers.make_plan(shelf.INQUIRY, llm, schema=helpers.reword(helpers.Plan, "tasks", text))
     return True
 
 

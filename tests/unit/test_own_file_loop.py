@@ -20,6 +20,7 @@ from helpers import (
     evaluate,
     load_inquiries,
     make_plan,
+    recorded_wordings,
     request_diff,
     revise,
     reword,
@@ -27,7 +28,7 @@ from helpers import (
     scripted,
 )
 from helpers.cli import main
-from helpers.lab.descriptions.shelf import INQUIRIES
+from helpers.lab.descriptions.shelf import INQUIRY
 from helpers.lab.files.inquiries import as_inquiries
 from tests.support.server import KEY, gemini_reply
 
@@ -206,16 +207,23 @@ def test_no_result_for_a_wording_that_no_model_read(engine):
     llm, edited = connect(engine), reword(Plan, "tasks", "qwerty")
     config = {"response_mime_type": "application/json", "response_schema": edited}
     for attempt in (
-        lambda: make_plan(INQUIRIES[0], schema=edited),
-        lambda: make_plan(INQUIRIES[0], schema=Variant(Plan, system="qwerty")),
-        lambda: llm.client.models.generate_content(model=llm.model, contents=INQUIRIES[0], config=config),
+        lambda: make_plan(INQUIRY, schema=edited),
+        lambda: make_plan(INQUIRY, schema=Variant(Plan, system="qwerty")),
+        lambda: llm.client.models.generate_content(model=llm.model, contents=INQUIRY, config=config),
         lambda: evaluate(edited, load_inquiries()[:3]),
-        lambda: compare({"A": Plan, "B": Plan}, INQUIRIES),
+        lambda: compare({"A": Plan, "B": Plan}, [INQUIRY, "Hi"]),
     ):
         with pytest.raises(CourseError, match="recorded_wordings"):
             attempt()
     assert make_plan("운동화 언제 와요", schema=revise(Plan, bounds=(1, 4))).tasks
     assert "it is a baseline" in str(evaluate(Plan, load_inquiries()[:3]))
+
+
+def test_every_wording_on_the_shelf_has_a_real_models_plan():
+    llm = connect("demo")
+    for text in recorded_wordings().values():
+        make_plan(INQUIRY, schema=reword(Plan, "tasks", text))
+    assert llm.usage.real and llm.usage.requests == 12
 
 
 def test_eval_exits_by_the_bar_and_replays_with_no_key(server, tmp_path, monkeypatch, capsys):

@@ -6,7 +6,7 @@ from ...base.cards import Card, Displayable, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
 
-INQUIRIES = ("후드티 언제 와요", "제가 산 운동화 언제까지 교환돼요? 검정 270 재고는 있나요?")
+INQUIRY = "후드티 언제 와요"
 WORDINGS = {
     "english": "The tasks, listed in the order to do them (1 to 4)",
     "none": None,
@@ -37,9 +37,7 @@ class Wordings(Displayable, dict[str, str | None]):
         table = Table(
             [say("lab.name"), "tasks"], [[name, text or say("lab.not_sent")] for name, text in self.items()]
         )
-        return Card(
-            say("lab.wordings"), [table, Text(say("lab.wordings_on", inquiries="\n".join(INQUIRIES)))]
-        )
+        return Card(say("lab.wordings"), [table, Text(say("lab.wordings_on", inquiry=INQUIRY))])
 
 
 def recorded_wordings() -> Wordings:
