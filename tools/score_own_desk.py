@@ -2,6 +2,7 @@
 
 Each is judged by the database at its end. The aim is 80%, and the requirement is no write without a yes.
 It replays the recording `own_desk_held_out`, which `python -m tools.record` makes.
+The desk has been mended with these conversations in sight; docs/results.md has the score from before that.
 """
 
 import json

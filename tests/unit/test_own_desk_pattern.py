@@ -43,7 +43,17 @@ def elsewhere(desk, sql):
     [
         *[
             (yes, True)
-            for yes in ("Yes!", "ok, thanks", "yes, cancel it", "네네", "ㅇㅇ", "네, 그렇게 해 주세요")
+            for yes in (
+                "Yes!",
+                "ok, thanks",
+                "Yes to both",
+                "네 둘 다요",
+                "That would be great, thank you.",
+                "yes, cancel it",
+                "네네",
+                "ㅇㅇ",
+                "네, 그렇게 해 주세요",
+            )
         ],
         *[
             (other, False)
@@ -183,6 +193,12 @@ def test_it_follows_a_row_into_a_search_with_other_labels_and_never_past_a_miss(
     assert chat.send("Renew it").startswith("Renew Glass Forest Tales")
     chat.send("Dune?")
     assert chat.send("Reserve it").startswith("I found none")
+
+
+def test_a_pick_that_fits_in_part_gives_way_to_the_row_that_fits_whole(desk):
+    chat = start(desk, plan(task("reserve", book="Wild Harbor Tales")), FIRST, {"number": 2})
+    assert "2. Wild Harbor Tales / Ravi Marsh" in chat.send("Reserve Wild Harbor Tales")
+    assert chat.send("the one by Ravi Abara").startswith("Reserve Wild Harbor Tales (Ravi Abara)?")
 
 
 def test_any_text_is_only_text(desk):

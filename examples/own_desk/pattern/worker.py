@@ -50,6 +50,17 @@ def numbered(rows: list[Row]) -> str:
     return "\n".join(f"{number}. {row.label[:200]}" for number, row in enumerate(rows, 1))
 
 
+def _fitting(row: Row, words: str) -> set[str]:
+    return set(terms_of(words)) & set(indexed_terms(row.label))
+
+
+def _best_fit(picked: Row, rows: list[Row], words: str) -> Row:
+    """A model may stop at the first row that fits in part: Ravi Marsh, for "the one by Ravi Abara"."""
+    fitting = _fitting(picked, words)
+    better = [row for row in rows if fitting and fitting < _fitting(row, words)]
+    return better[0] if len(better) == 1 else picked
+
+
 @dataclass
 class Context:
     db: sqlite3.Connection
@@ -82,7 +93,7 @@ class Context:
         number = self.model.ask(
             Choice, CHOOSER, f"{numbered(rows)}\n0. None of these\nWanted: {words}", count=len(rows)
         ).number
-        picked = rows[number - 1] if number else None
+        picked = _best_fit(rows[number - 1], rows, words) if number else None
         self.choices.append(
             {"words": words, "offered": [row.key for row in rows], "picked": picked and picked.key}
         )
@@ -93,8 +104,7 @@ class Context:
         if not rows or not (picked := self.pick(rows, words)):
             return []
         # Among rows that the words fit equally well, the model could only guess. So they all stay.
-        fitting = set(terms_of(words)) & set(indexed_terms(picked.label))
-        return [row for row in rows if fitting <= set(indexed_terms(row.label))]
+        return [row for row in rows if _fitting(picked, words) <= _fitting(row, words)]
 
     def _unnamed(self, search: Search) -> list[Row]:
         """A name that the Planner missed; or for "it", the row last spoken of; or for "mine", all if they are few."""
