@@ -19,7 +19,7 @@ from ..doctor import require_enforcement
 from ..start import load_last_start
 from .servers import USUAL, Server, complete, find
 
-CHAPTER_REQUESTS = 22  # lessons 00-05, by `python -m benchmarks.requests`
+CHAPTER_REQUESTS = 24  # lessons 00-05, by `python -m benchmarks.requests`
 _SUGGESTED = "granite3.3:8b"
 _SMALL_INQUIRY = "후드티 언제 와요"
 Changes = dict[str, str]  # an empty value turns the setting off

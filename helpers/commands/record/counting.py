@@ -35,7 +35,9 @@ def answer(body: Json) -> Json:
     tools = tool_schema.offered(call)
     turn = sum(content.get("role") == "model" for content in body["contents"])
     if not tools or (turn >= len(tools) and not tool_schema.forced(call)):
-        return PracticeEngine().send(Call(call.model, body | {"tools": []})).body
+        return PracticeEngine().send(Call(call.model, body | {"tools": []})).body | {
+            "modelVersion": call.model
+        }
     tool = tools[min(turn, len(tools) - 1)]
     args = {}
     if schema := get_field(tool, "parameters_json_schema") or tool.get("parameters"):
