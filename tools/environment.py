@@ -90,6 +90,8 @@ class Environment:
         # wheels/ holds what a learner needs, and not the test tools.
         gathered = requirements == "requirements.txt" and any((self.root / "wheels").glob("*.whl"))
         offline = ["--no-index", "--find-links", "wheels"] if gathered else []
+        if self._runs("-c", "import sys; sys.exit(sys.version_info < (3, 15))"):
+            options = (*options, "--ignore-requires-python")  # gepa works there, and does not say so yet
         command = [
             str(self.python),
             "-m",

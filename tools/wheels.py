@@ -89,6 +89,8 @@ def course_requirements(tests: bool = False) -> list[str]:
 
 def download(wanted: Iterable[str], target: Target, folder: Path) -> bool:
     options = ["--dest", str(folder), "--only-binary=:all:", "--python-version", target.python]
+    if target.python == "3.15":
+        options.append("--ignore-requires-python")  # gepa works there, and does not say so yet
     if target.platform:
         options += [f"--platform={tag}" for tag in target.platform_tags()]
     pip = [sys.executable, "-c", _PIP, json.dumps(target.markers())]
