@@ -47,7 +47,8 @@ def test_each_result_says_whether_the_recording_or_the_practice_engine_answered(
     assert "granite" in capsys.readouterr().out
     show(make_plan("양말 언제 와요?"))
     assert "granite" not in capsys.readouterr().out
-    assert compare({"A": Plan, "B": Plan}, SUGGESTED, llm).p_value is None
+    with pytest.raises(CourseError, match="No model has read"):  # a mixture can give no verdict
+        compare({"A": Plan, "B": Plan}, SUGGESTED, llm)
 
 
 def test_the_desks_suggestions_are_recorded():

@@ -8,7 +8,7 @@ from tools.cells import run_cell
 
 # Slow, and needed by no exercise. The notebook tests run them in all four editions.
 EXPERIMENTS = {
-    "06": "two noise lab result tally price chart null",
+    "06": "two pick noise lab result tally price chart null",
     "09": "recorded trace causes-recorded yours",
     "11": "score read chart change tuned confirm larger answers baseline tune extract own-score",
     "12": "measured",
