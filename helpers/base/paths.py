@@ -20,6 +20,13 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 COURSE = _PACKAGE / "_course" if INSTALLED else _PACKAGE.parent
 DATA = COURSE / "data"
 NOTEBOOKS = COURSE / "notebooks"
+STARTER = COURSE / "examples" / "own_desk"
+
+
+def starter_files() -> list[Path]:
+    """By name, so that no database or log comes along."""
+    patterns = ("*.py", "pattern/*.py", "README*.md", "requirements.txt", "cases.jsonl")
+    return [file for pattern in patterns for file in STARTER.glob(pattern)]
 
 
 def is_course(folder: Path) -> bool:

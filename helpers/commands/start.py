@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..base.errors import SetupError
 from ..base.messages import language, say
-from ..base.paths import COURSE, NOTEBOOKS, course_folder, home, is_course, write_atomically
+from ..base.paths import COURSE, NOTEBOOKS, course_folder, home, is_course, starter_files, write_atomically
 
 
 def run(
@@ -53,7 +53,7 @@ def copy_course(folder: Path) -> tuple[int, int]:
     files = [
         *notebooks,
         *(COURSE / "docs").rglob("*.*"),
-        *(COURSE / "examples").glob("*.py"),
+        *starter_files(),
         COURSE / ".env.example",
     ]
     copied = 0

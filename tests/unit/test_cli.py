@@ -74,3 +74,9 @@ def test_a_port_is_not_taken_for_a_folder(monkeypatch):
     monkeypatch.setattr("helpers.commands.start.run", lambda **options: seen.update(options) or 0)
     main(["start", "--port", "8899"])
     assert (seen["folder"], seen["jupyter_options"]) == (None, ["--port=8899"])
+
+
+def test_a_copy_of_the_course_has_the_starter_that_its_pages_link_to(tmp_path):
+    assert main(["start", str(tmp_path / "copy"), "--copy-only"]) == 0
+    starter = tmp_path / "copy" / "examples" / "own_desk"
+    assert (starter / "README.md").is_file() and (starter / "pattern" / "search.py").is_file()

@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...base.errors import InputError
+from ...base.paths import STARTER
 from ...lab.files.loading import load_inquiries
 from ...lab.variants.outline import outline_of
-from ..own_desk.folder import STARTER, OwnDesk
+from ..own_desk.folder import OwnDesk
 from .kit import NotTried, NotYet, tried
 
 MOST_CHARACTERS = 12_000  # of one request; the library's longest has about 2,000

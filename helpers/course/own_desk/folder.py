@@ -16,7 +16,7 @@ from unittest.mock import patch
 from ...base.cards import Block, Card, Code, Displayable, Table, Text
 from ...base.errors import CourseError, InputError, SetupError, describe_error
 from ...base.messages import say
-from ...base.paths import COURSE, home
+from ...base.paths import STARTER, home, starter_files
 from ...base.runtime import IN_BROWSER
 from ...base.settings import setting
 from ...engines import LLM, current
@@ -25,8 +25,6 @@ from ...lab.files.export import write_file
 from ...lab.variants.edits import Variant
 from .copies import on_copies
 
-STARTER = COURSE / "examples" / "own_desk"
-_STARTER_FILES = ("*.py", "pattern/*.py", "README*.md", "requirements.txt", "cases.jsonl")
 _NEEDED = ("DATABASE", "create", "USER", "OWNERS", "Plan", "SYSTEM", "HELP", "WORKERS")
 _opened: set[Path] = set()
 
@@ -122,7 +120,7 @@ def open_desk(folder: str | Path = "my_desk", llm: LLM | None = None) -> OwnDesk
     place = (home() if setting("HARU_HOME") and not IN_BROWSER else Path.cwd()) / Path(folder).expanduser()
     # A learner who has a domain.py may well have deleted the library's other files.
     unwanted = ("seed.py", "test_domain.py") if (place / "domain.py").exists() else ()
-    for file in (file for names in _STARTER_FILES for file in STARTER.glob(names)):
+    for file in starter_files():
         if file.name not in unwanted and not (copy := place / file.relative_to(STARTER)).exists():
             write_file(copy, file.read_bytes())
     return OwnDesk(place.resolve(), current(llm))
