@@ -6,6 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from helpers.base.paths import COURSE, NOTEBOOKS
+from helpers.commands.record.counting import answer
 from helpers.course.lessons.source import lessons, read
 from tests.support.server import KEY
 
@@ -31,6 +32,7 @@ def prose(lesson, language):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if snippets(page)], ids=lambda page: page.name)
 def test_a_pages_snippets_run_in_order(page, server, tmp_path, monkeypatch):
+    server.replies = [lambda request: (200, answer(request.body))]
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)

@@ -77,9 +77,11 @@ def _show_cost(todo: list[Notebook], kept: Recordings, llm: LLM) -> None:
             shutil.copy(path, scratch)
         copy, settings = Recordings(scratch), COUNTING | {"HARU_RECORD": scratch, "HARU_MODEL": llm.model}
         for lesson in dict.fromkeys(notebook.name.stem for notebook in todo):
-            before = len(copy.files())
+            before = set(copy.files())
             runs = [n.run_in_scratch(**settings) for n in distinct.values() if n.name.stem == lesson]
-            counts[lesson] = len(copy.files()) - before
+            # An experiment also files the replies that it reuses, and those cost no request.
+            asked = {request.key for run in runs for request in run.requests}
+            counts[lesson] = sum(path.name.split("-")[0] in asked for path in set(copy.files()) - before)
             # A run that ended early gives only the least that the count can be.
             print(
                 f"  {lesson:<30}{counts[lesson]:>4}{'+' if any(r.problem for r in runs) else ''}", flush=True
