@@ -13,6 +13,7 @@ ALIKE = 0.7  # the share of their three-letter runs that near-copies have in com
 # A search adds up the message's rarest runs until it has touched this many entries, and then scores the best
 # rows in full. So it costs about the same among 500 rows as among 50,000.
 _MOST_ENTRIES, _RESCORED = 4000, 30
+_COMMON = 500  # a run that more rows have says little, and is dear to add up
 
 
 def letters(text: str) -> str:
@@ -106,11 +107,12 @@ class Index:
         shared: dict[int, float] = {}
         room = _MOST_ENTRIES
         for run in sorted(weights, key=lambda run: (len(self._holders[run]), run)):
-            worth, rows = weights[run] * self._rarity[run], self._holders[run][:room]
+            worth, rows = weights[run] * self._rarity[run], self._holders[run][:_MOST_ENTRIES]
+            if shared and len(rows) > min(room, _COMMON):
+                break
             for row in rows:
                 shared[row] = shared.get(row, 0.0) + worth
-            if not (room := room - len(rows)):
-                break
+            room -= len(rows)
         heap = [(-round(total / self._lengths[row], 6), row) for row, total in shared.items()]
         heapq.heapify(heap)
         while heap:
