@@ -1,4 +1,4 @@
-# NOT RUN: this workflow has only been linted, never run on GitHub.
+# NOT RUN: this workflow has never been run on GitHub.
 name: Tests
 
 on:
