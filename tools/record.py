@@ -141,8 +141,20 @@ def _run_live(number: str, recording: str, llm: LLM) -> bool:
     return True
 
 
+def improving(llm: LLM) -> bool:
+    return _run_live("11", "improving", llm)
+
+
 def tuning(llm: LLM) -> bool:
-    return _run_live("11", "tuning", llm)
+    """What docs/results.md reports under "A Planner of topics". Lesson 11 replays the search."""
+    rows, tuned = helpers.load_inquiries(), helpers.TUNED_PLANNER
+    results = [
+        helpers.compare({"chapter": helpers.Plan, "tuned": tuned}, rows.half("test"), llm, measure="correct"),
+        helpers.score_answers(llm, schema=tuned),
+        helpers.tune(helpers.Plan, rows.half("development"), llm, max_requests=300),
+    ]
+    print(*results, sep="\n\n")
+    return bool(results[0].complete and results[1].complete)
 
 
 def own_desk(llm: LLM) -> bool:
@@ -173,6 +185,7 @@ JOBS: dict[str, Callable[[LLM], bool]] = {
         ready,
         wordings,
         lessons_8b,
+        improving,
         tuning,
         replanning,
         own_desk,

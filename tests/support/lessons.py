@@ -10,7 +10,7 @@ from tools.cells import run_cell
 EXPERIMENTS = {
     "06": "two pick noise lab result tally price chart null",
     "09": "recorded trace causes-recorded yours",
-    "11": "score read chart change tuned confirm larger answers baseline tune extract own-score",
+    "11": "score confusions read change chart examples confirm own-score topics tune",
     "12": "measured",
 }
 

@@ -2,10 +2,17 @@
 
 import pytest
 
-from helpers import TUNED_PLANNER, ready_experiments, recorded, request_diff
+from helpers import (
+    TUNED_PLANNER,
+    evaluate,
+    load_inquiries,
+    ready_experiments,
+    recorded,
+    request_diff,
+    score_answers,
+)
 from helpers.base.paths import COURSE
 from helpers.lab.descriptions.ready import arms
-from helpers.lab.variants import tuned
 from tests.support.lessons import run_lesson
 from tools.study import table, table_of_three
 
@@ -35,12 +42,25 @@ def test_every_ready_experiment_has_a_real_models_verdict_with_no_key(name):
 
 
 @pytest.mark.slow
-def test_lesson_11_builds_the_tuned_planner_and_it_reaches_sixty_percent_untouched():
-    names = run_lesson("11")
-    assert request_diff(names["mine"], TUNED_PLANNER).same and names["NEEDS"] == tuned.NEEDS
-    right = names["confirmed"].values("tuned")
-    assert sum(right) / len(right) >= 0.6 and f"{sum(right):.0f}/126" in MANUAL
-    assert all(" | ".join(map(str, list(row.values())[1:])) in MANUAL for row in names["rows"])
+def test_lesson_11_says_what_its_recording_holds():
+    names = run_lesson("11", until="tune")
+    chapter, again, confirmed = names["chapter"], names["again"], names["confirmed"]
+    assert chapter.accuracy < min(chapter.baselines.values()) and again.accuracy < again.baselines["constant"]
+    assert chapter.confusions()[0] == {"expected": None, "got": "재고확인", "count": 18}
+    figures = [(one.passed, one.extra["재고확인"], one.missed["티켓생성"]) for one in (chapter, again)]
+    assert figures == [(6, 20, 1), (13, 10, 8)]
+    assert not {row.text for row in names["test"]} & {row.text for row in names["better"].examples.rows}
+    assert all(str(confirmed.rate(name)) in MANUAL for name in confirmed.arms)
+
+
+@pytest.mark.slow
+def test_the_manual_reports_the_planner_of_topics_on_the_smaller_model():
+    llm = recorded("tuning")
+    plans, answers = (
+        evaluate(TUNED_PLANNER, load_inquiries().half("test"), llm),
+        score_answers(llm, schema=TUNED_PLANNER),
+    )
+    assert plans.accuracy >= 0.6 and f"{plans.rate()} | {answers.passed}/{answers.total}" in MANUAL
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Lesson 11's result: the model names what the customer wants, and code turns that into tasks.
+"""A Planner of topics: the model names what the customer wants, and code turns that into tasks.
 
 The wording was chosen on the development half and confirmed once on the test half, so leave it as it is.
 """
