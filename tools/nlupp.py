@@ -42,13 +42,14 @@ def written_arms(folder: Path) -> dict[str, Any]:
     return {"bare": arm({}), "authors'": arm(meanings), "shuffled": arm(wrong)}
 
 
-def halves(folder: Path, test_folds: int) -> tuple[Any, list[Any]]:
-    def folds(numbers: range) -> Any:
-        return helpers.load_inquiries([folder / "hotels" / f"fold{n}.json" for n in numbers], missing="none")
+def folds(folder: Path, numbers: range) -> Any:
+    return helpers.load_inquiries([folder / "hotels" / f"fold{n}.json" for n in numbers], missing="none")
 
-    reading = folds(range(10))
+
+def halves(folder: Path, test_folds: int) -> tuple[Any, list[Any]]:
+    reading, test = folds(folder, range(10)), folds(folder, range(10, 10 + test_folds))
     seen = {inquiry.text for inquiry in reading}
-    return reading, [inquiry for inquiry in folds(range(10, 10 + test_folds)) if inquiry.text not in seen]
+    return reading, [inquiry for inquiry in test if inquiry.text not in seen]
 
 
 def study(folder: Path, llm: LLM, test_folds: int, **options: Any) -> str:
