@@ -68,7 +68,8 @@ def banking(folder: Path, size: int) -> Study:
     development, test = (rows.half(name).sample(len(rows)) for name in ("development", "test"))
     examples = of_each_label(development, 10)
     labels = json.loads((folder / "categories.json").read_text(encoding="utf-8"))
-    schema = create_model("Message", category=(Literal[*labels], ...))
+    category: Any = Literal[*labels]
+    schema = create_model("Message", category=(category, ...))
 
     bare = worded = Variant(schema, system=SYSTEM)
     for label, line in LINES.items():

@@ -148,7 +148,7 @@ def improving(llm: LLM) -> bool:
 def tuning(llm: LLM) -> bool:
     """What docs/results.md reports under "A Planner of topics". Lesson 11 replays the search."""
     rows, tuned = helpers.load_inquiries(), helpers.TUNED_PLANNER
-    results = [
+    results: list[Any] = [
         helpers.compare({"chapter": helpers.Plan, "tuned": tuned}, rows.half("test"), llm, measure="correct"),
         helpers.score_answers(llm, schema=tuned),
         helpers.tune(helpers.Plan, rows.half("development"), llm, max_requests=300),

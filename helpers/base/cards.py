@@ -155,6 +155,10 @@ class Displayable:
         card = self.card()
         return {"text/html": card.html(), "text/plain": card.text()}
 
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """For a list or a dict, IPython would otherwise write its items in place of the text above."""
+        printer.text(str(self))
+
 
 @dataclass(frozen=True, repr=False)
 class Card(Displayable):

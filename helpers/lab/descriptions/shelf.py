@@ -1,7 +1,5 @@
 """Wordings of `tasks` that the reference model has read, for a reader with no key. They were fixed before it did."""
 
-from typing import Any
-
 from ...base.cards import Card, Displayable, Table, Text
 from ...base.errors import InputError
 from ...base.messages import say
@@ -29,9 +27,6 @@ WORDINGS = {
 class Wordings(Displayable, dict[str, str | None]):
     def __missing__(self, name: str) -> str:
         raise InputError(say("lab.unknown_wording", name=name, names=", ".join(self)))
-
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
 
     def card(self) -> Card:
         table = Table(

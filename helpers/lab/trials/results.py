@@ -37,9 +37,6 @@ class Rows(Displayable, list[Any]):
         self.source, self._draw = source, draw
         vars(self).update(figures)
 
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))  # or IPython saves the whole list as the card's plain text
-
     def card(self) -> Card:
         if self._draw:
             return self._draw(self)
