@@ -6,9 +6,10 @@ It runs on the model that the settings name, and resumes.
 
 import argparse
 import json
+import random
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -50,7 +51,7 @@ AGAINST = {
 class Study:
     arms: dict[str, Any]
     development: list[Any]
-    test: list[Any]
+    test: list[Any]  # mixed, so that the first rows stand for all
 
 
 def of_each_label(rows: list[Any], count: int) -> list[Any]:
@@ -63,7 +64,7 @@ def of_each_label(rows: list[Any], count: int) -> list[Any]:
     return chosen
 
 
-def banking(folder: Path, size: int) -> Study:
+def banking(folder: Path) -> Study:
     rows = load_inquiries(folder / "test.csv", label="category")
     development, test = (rows.half(name).sample(len(rows)) for name in ("development", "test"))
     examples = of_each_label(development, 10)
@@ -81,10 +82,10 @@ def banking(folder: Path, size: int) -> Study:
         "eight fixed examples": Variant(schema, system="\n".join([SYSTEM, "Labelled examples:", *eight])),
         "eight nearest examples": Variant(schema, system=SYSTEM, examples=examples),
     }
-    return Study(arms, examples, of_each_label(test, size))
+    return Study(arms, examples, of_each_label(test, 2))
 
 
-def hotels(folder: Path, size: int) -> Study:
+def hotels(folder: Path) -> Study:
     development, written = folds(folder, range(10)), written_arms(folder)
     seen = {row.text for row in development}
     bare, described = written["bare"], written["authors'"]
@@ -95,9 +96,9 @@ def hotels(folder: Path, size: int) -> Study:
             described.schema, system=bare.system, examples=development
         ),
     }
-    return Study(
-        arms, development, [row for row in folds(folder, range(15, 15 + size)) if row.text not in seen]
-    )
+    # Not `sample`, which begins with a row for each label and so holds few of the messages that have none.
+    test = [row for row in folds(folder, range(15, 20)) if row.text not in seen]
+    return Study(arms, development, random.Random(0).sample(test, len(test)))
 
 
 def table(study: Study, llm: LLM, **options: Any) -> str:
@@ -142,9 +143,7 @@ def main(words: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("set", choices=["banking", "hotels"])
-    parser.add_argument(
-        "--size", type=int, choices=range(1, 6), default=1, help="test rows a label, or test folds"
-    )
+    parser.add_argument("--rows", type=int, help="only the first so many test rows")
     parser.add_argument("--confusions", action="store_true", help="read development rows, and no test row")
     parser.add_argument("--concurrency", type=int)
     parser.add_argument("--dry-run", action="store_true", help="count the requests and send nothing")
@@ -153,7 +152,8 @@ def main(words: list[str] | None = None) -> None:
     if not (given.folder / part).is_dir():
         parser.error(f"{given.folder} has no {part}. Name your copy of task-specific-datasets")
     try:
-        study = build(given.folder / part, given.size)
+        study = build(given.folder / part)
+        study = replace(study, test=study.test[: given.rows])
         print(f"{len(study.arms)} arms on {len(study.test)} test rows", flush=True)
         if not given.dry_run:
             run = confusions if given.confusions else table

@@ -27,8 +27,8 @@ def folder(tmp_path):
 
 
 def test_no_test_row_is_an_example(folder):
-    studies = banking(folder / "banking_data", 2), hotels(folder / "nlupp" / "data", 2)
-    assert [(len(study.development), len(study.test)) for study in studies] == [(100, 20), (81, 16)]
+    studies = banking(folder / "banking_data"), hotels(folder / "nlupp" / "data")
+    assert [(len(study.development), len(study.test)) for study in studies] == [(100, 20), (81, 40)]
     for study in studies:
         assert not {row.text for row in study.development} & {row.text for row in study.test}
 
@@ -37,7 +37,7 @@ def test_each_arm_is_paired_with_its_rival(folder, server, monkeypatch, capsys):
     llm = server.gemini()
     monkeypatch.setattr("helpers.connect", lambda **_: llm, raising=False)
     server.replies = [gemini_reply({"category": "exchange_rate"})]
-    main([str(folder), "banking"])
+    main([str(folder), "banking", "--rows", "10"])
     server.replies = [gemini_reply({"intents": ["spa"]})]
     main([str(folder), "hotels"])
     rows = [
@@ -53,7 +53,7 @@ def test_each_arm_is_paired_with_its_rival(folder, server, monkeypatch, capsys):
     ]
     assert rows[2][6] == "p = 0.016 |"  # nine losses and no win is 2/512, and there are four comparisons
     assert found[8:] == [
-        ("bare labels", "4/8", "-50"),
-        ("eight nearest examples", "4/8", "-50"),
-        ("those, and the authors' descriptions", "4/8", "+0"),
+        ("bare labels", "20/40", "-50"),
+        ("eight nearest examples", "20/40", "-50"),
+        ("those, and the authors' descriptions", "20/40", "+0"),
     ]

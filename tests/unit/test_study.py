@@ -4,7 +4,8 @@ import pytest
 
 from helpers import (
     TUNED_PLANNER,
-    evaluate,
+    Plan,
+    compare,
     load_inquiries,
     ready_experiments,
     recorded,
@@ -55,12 +56,10 @@ def test_lesson_11_says_what_its_recording_holds():
 
 @pytest.mark.slow
 def test_the_manual_reports_the_planner_of_topics_on_the_smaller_model():
-    llm = recorded("tuning")
-    plans, answers = (
-        evaluate(TUNED_PLANNER, load_inquiries().half("test"), llm),
-        score_answers(llm, schema=TUNED_PLANNER),
-    )
-    assert plans.accuracy >= 0.6 and f"{plans.rate()} | {answers.passed}/{answers.total}" in MANUAL
+    llm, variants = recorded("tuning"), {"chapter": Plan, "tuned": TUNED_PLANNER}
+    plans = compare(variants, load_inquiries().half("test"), llm, measure="correct")
+    answers = score_answers(llm, schema=TUNED_PLANNER)
+    assert plans.mean() >= 0.6 and f"{plans.rate()} | {answers.passed}/{answers.total}" in MANUAL
 
 
 @pytest.mark.slow
