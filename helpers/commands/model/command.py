@@ -8,6 +8,8 @@ from contextlib import chdir
 from getpass import getpass
 from pathlib import Path
 
+from pydantic import BaseModel, Field
+
 from ...base.errors import InputError, SetupError
 from ...base.messages import say
 from ...base.paths import write_atomically
@@ -15,6 +17,7 @@ from ...base.settings import NAMES, edited, env_file, file_settings, setting
 from ...engines import LLM, connect, gemini
 from ...engines.local import LocalEngine
 from ...planning.planner import make_plan
+from ...planning.schema import PlanTask
 from ..doctor import require_enforcement
 from ..start import load_last_start
 from .servers import USUAL, Server, complete, find
@@ -23,6 +26,15 @@ CHAPTER_REQUESTS = 24  # lessons 00-05, by `python -m benchmarks.requests`
 _SUGGESTED = "granite3.3:8b"
 _SMALL_INQUIRY = "후드티 언제 와요"
 Changes = dict[str, str]  # an empty value turns the setting off
+
+
+# Bounded on the server, so that a weak model's reply ends too.
+class SmallTask(PlanTask):
+    instruction: str = Field(description="확인할 내용을 한 문장으로", json_schema_extra={"maxLength": 60})
+
+
+class SmallPlan(BaseModel):
+    tasks: list[SmallTask] = Field(json_schema_extra={"maxItems": 4})
 
 
 def run(*, use_gemini: bool, url: list[str] | None, model: str | None, ask_key: bool) -> int:
@@ -106,7 +118,7 @@ def _try(llm: LLM) -> None:
     print(say("model.trying", model=llm.model))
     require_enforcement(llm)  # this also loads the model, which the timing leaves out
     before = llm.usage.seconds
-    plan = make_plan(_SMALL_INQUIRY, llm)
+    plan = make_plan(_SMALL_INQUIRY, llm, schema=SmallPlan)
     seconds = llm.usage.seconds - before
     tasks = ", ".join(task.task_type.value for task in plan.tasks)
     print(say("model.works", inquiry=_SMALL_INQUIRY, tasks=tasks, seconds=seconds))
