@@ -1,5 +1,6 @@
 """For every test and notebook: no key can be spent, and nothing is written into the checkout."""
 
+import ctypes
 import os
 import re
 import sys
@@ -32,6 +33,10 @@ def pytest_runtest_setup(item):
     # A notebook's kernel starts with its first cell and inherits this, so each begins with no saved work.
     if item.path.suffix == ".ipynb":
         os.environ["HARU_HOME"] = str(Path(_scratch.name) / str(hash(item.path)))
+    # Windows drops a variable that is set to "", so a child process would read the key in .env after all.
+    if sys.platform == "win32":
+        for name in (name for name, value in os.environ.items() if not value):
+            ctypes.windll.kernel32.SetEnvironmentVariableW(name, "")
 
 
 def pytest_configure(config):

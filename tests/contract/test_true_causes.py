@@ -1,6 +1,7 @@
 """A server's reply gets its true cause, against stand-ins that follow each server's published rules."""
 
 import json
+import sys
 
 import pytest
 
@@ -74,6 +75,8 @@ def test_the_doctor_notices_a_schema_that_is_not_enforced(server, monkeypatch):
 
 @pytest.mark.parametrize("name", ["SSL_CERT_FILE", "SSLKEYLOGFILE"])
 def test_a_stale_certificate_setting_stops_only_an_engine_that_needs_it(server, name, monkeypatch, tmp_path):
+    if name == "SSLKEYLOGFILE" and sys.platform == "win32":
+        pytest.skip("there the handshake goes ahead without that file")
     monkeypatch.setenv(name, str(tmp_path / "gone" / "file"))
     assert make_plan(QUESTION, connect("practice")).tasks and make_plan(QUESTION, local(server)).tasks
     llm = connect("local", base_url=server.url.replace("http", "https") + "/v1", model="m")

@@ -10,7 +10,7 @@ from tools.cells import run_cell
 EXPERIMENTS = {
     "06": "two pick noise lab result tally price chart null",
     "09": "recorded trace causes-recorded yours",
-    "11": "score confusions read change chart examples confirm own-score topics tune",
+    "11": "score confusions read change chart-before chart examples confirm own-score topics tune",
     "12": "measured",
 }
 

@@ -1,4 +1,6 @@
 import sqlite3
+import sys
+import threading
 from contextlib import closing
 
 import pytest
@@ -135,3 +137,21 @@ def test_a_deleted_seed_stays_deleted_and_an_unknown_user_is_no_fault_of_the_des
 def test_with_no_model_a_message_that_was_not_recorded_gets_no_made_up_plan():
     with pytest.raises(CourseError, match="connect a model"):
         open_desk(llm=connect("demo")).talk("M001", "Something new")
+
+
+def test_a_run_that_a_check_left_behind_spoils_nothing_after_it():
+    solved()
+    desk, before = open_desk("supply_desk"), (sqlite3.connect, sys.path)
+    first_in, second_in = threading.Event(), threading.Event()
+
+    def left_behind():
+        with desk.conversation(desk.domain.USER, None):
+            first_in.set()
+            second_in.wait(0.5)
+
+    (thread := threading.Thread(target=left_behind)).start()
+    assert first_in.wait(30)
+    with desk.conversation(desk.domain.USER, None):
+        second_in.set()
+        thread.join()
+    assert (sqlite3.connect, sys.path) == before

@@ -123,7 +123,10 @@ def test_workbook_that_understates_its_size(load):
 
 def test_line_breaks_in_cells(load):
     rows = [["text"], ["하나_x000D_\n둘"], ["셋\r\n넷_x000D_"]]
-    for name, content in (("a.xlsx", workbook(a=rows)), ("a.csv", delimited(rows))):
+    escaped = [
+        [text.replace("\r", "_x000D_")] for (text,) in rows
+    ]  # as Excel writes it; openpyxl on Windows doubles it
+    for name, content in (("a.xlsx", workbook(a=escaped)), ("a.csv", delimited(rows))):
         assert texts(load(name, content)) == ["하나\n둘", "셋\n넷"]
 
 

@@ -6,6 +6,7 @@ import logging
 import shutil
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -27,6 +28,8 @@ from .copies import on_copies
 
 _NEEDED = ("DATABASE", "create", "USER", "OWNERS", "Plan", "SYSTEM", "HELP", "WORKERS")
 _opened: set[Path] = set()
+# A check that ran out of time may still be inside a desk. Two sets of patches undone out of order would stay for good.
+_one_at_a_time = threading.RLock()
 
 
 class OwnDesk(Displayable):
@@ -91,13 +94,18 @@ class OwnDesk(Displayable):
 
     @contextmanager
     def _inside(self, scratch: Path) -> Iterator[None]:
-        # No bytecode: its cache misses an edit that is saved within a second and keeps the file's size.
-        with (
-            patch.object(sys, "path", [str(self.folder), *sys.path]),
-            patch.object(sys, "dont_write_bytecode", True),
-            on_copies(scratch, home().resolve()),
-        ):
-            yield
+        if not _one_at_a_time.acquire(timeout=30):
+            raise InputError(say("ex14.still_running"))
+        try:
+            # No bytecode: its cache misses an edit that is saved within a second and keeps the file's size.
+            with (
+                patch.object(sys, "path", [str(self.folder), *sys.path]),
+                patch.object(sys, "dont_write_bytecode", True),
+                on_copies(scratch, home().resolve()),
+            ):
+                yield
+        finally:
+            _one_at_a_time.release()
 
     def tables(self) -> list[str]:
         sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
