@@ -145,13 +145,13 @@ def test_a_run_that_a_check_left_behind_spoils_nothing_after_it():
     first_in, second_in = threading.Event(), threading.Event()
 
     def left_behind():
-        with desk.conversation(desk.domain.USER, None):
+        with desk.conversation(1001, None):
             first_in.set()
             second_in.wait(0.5)
 
     (thread := threading.Thread(target=left_behind)).start()
     assert first_in.wait(30)
-    with desk.conversation(desk.domain.USER, None):
+    with desk.conversation(1001, None):
         second_in.set()
         thread.join()
     assert (sqlite3.connect, sys.path) == before
