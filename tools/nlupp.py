@@ -46,13 +46,13 @@ def folds(folder: Path, numbers: range) -> Any:
     return helpers.load_inquiries([folder / "hotels" / f"fold{n}.json" for n in numbers], missing="none")
 
 
-def halves(folder: Path, test_folds: int) -> tuple[Any, list[Any]]:
-    reading, test = folds(folder, range(10)), folds(folder, range(10, 10 + test_folds))
+def halves(folder: Path, test_folds: range) -> tuple[Any, list[Any]]:
+    reading, test = folds(folder, range(10)), folds(folder, test_folds)
     seen = {inquiry.text for inquiry in reading}
     return reading, [inquiry for inquiry in test if inquiry.text not in seen]
 
 
-def study(folder: Path, llm: LLM, test_folds: int, **options: Any) -> str:
+def study(folder: Path, llm: LLM, test_folds: range, **options: Any) -> str:
     (reading, test), arms = halves(folder, test_folds), written_arms(folder)
     found = helpers.tune(arms["authors'"], reading, llm, max_requests=TUNING_REQUESTS, **options)
     arms["tuned"] = found.best
@@ -90,17 +90,13 @@ def main(words: list[str] | None = None) -> None:
     given = parser.parse_args(words)
     if not (given.folder / "ontology.json").is_file():
         parser.error(f"{given.folder} has no ontology.json. Name the folder nlupp/data")
+    test_folds = range(10, 10 + given.folds)
     try:
-        print(
-            f"At most {4 * len(halves(given.folder, given.folds)[1]) + TUNING_REQUESTS:,} requests",
-            flush=True,
-        )
+        _, test = halves(given.folder, test_folds)
+        print(f"At most {4 * len(test) + TUNING_REQUESTS:,} requests", flush=True)
         if not given.dry_run:
-            print(
-                study(
-                    given.folder, helpers.connect(temperature=0), given.folds, concurrency=given.concurrency
-                )
-            )
+            llm = helpers.connect(temperature=0)
+            print(study(given.folder, llm, test_folds, concurrency=given.concurrency))
     except helpers.CourseError as error:
         sys.exit(str(error))
 

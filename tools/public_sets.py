@@ -20,7 +20,7 @@ from helpers import Variant, evaluate, load_inquiries, reword
 from helpers.engines import LLM
 from helpers.lab.trials.stats import Contrast, Rate, holm, p_text, sign_flip
 
-from .nlupp import folds, written_arms
+from .nlupp import halves, written_arms
 from .study import gap_text
 
 SYSTEM = "You label a message to a bank with its category."
@@ -86,8 +86,8 @@ def banking(folder: Path) -> Study:
 
 
 def hotels(folder: Path) -> Study:
-    development, written = folds(folder, range(10)), written_arms(folder)
-    seen = {row.text for row in development}
+    development, test = halves(folder, range(15, 20))
+    written = written_arms(folder)
     bare, described = written["bare"], written["authors'"]
     arms = {
         "bare labels": bare,
@@ -97,7 +97,6 @@ def hotels(folder: Path) -> Study:
         ),
     }
     # Not `sample`, which begins with a row for each label and so holds few of the messages that have none.
-    test = [row for row in folds(folder, range(15, 20)) if row.text not in seen]
     return Study(arms, development, random.Random(0).sample(test, len(test)))
 
 
@@ -148,6 +147,8 @@ def main(words: list[str] | None = None) -> None:
     parser.add_argument("--concurrency", type=int)
     parser.add_argument("--dry-run", action="store_true", help="count the requests and send nothing")
     given = parser.parse_args(words)
+    if given.rows is not None and given.rows < 1:
+        parser.error("--rows takes 1 or more")
     build, part = (banking, "banking_data") if given.set == "banking" else (hotels, "nlupp/data")
     if not (given.folder / part).is_dir():
         parser.error(f"{given.folder} has no {part}. Name your copy of task-specific-datasets")

@@ -155,3 +155,28 @@ def test_a_run_that_a_check_left_behind_spoils_nothing_after_it():
         second_in.set()
         thread.join()
     assert (sqlite3.connect, sys.path) == before
+
+
+def test_a_check_that_is_still_waiting_has_copies_and_the_notebook_has_its_own_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("helpers.course.exercises.kit.SECONDS", 2.0)
+    solved()
+    desk, real = open_desk("supply_desk"), tmp_path / "mine.db"
+    waiting, go_on = threading.Event(), threading.Event()
+
+    def write(table):
+        with closing(sqlite3.connect(real)) as db:
+            db.execute(f"CREATE TABLE {table} (x)")
+
+    def stuck(task, ctx):
+        waiting.set()
+        go_on.wait(30)
+        write("by_the_check")
+
+    desk.domain.WORKERS["stock"] = stuck
+    tasks = [task("stock", item="마우스"), task("order", item="Black", quantity=1)]
+    assert check("14e", desk, 1001, tasks).reason == "check.endless" and waiting.is_set()
+    write("by_the_notebook")
+    go_on.set()
+    open_desk("supply_desk")  # waits for the check to end
+    with closing(sqlite3.connect(real)) as db:
+        assert db.execute("SELECT name FROM sqlite_master").fetchall() == [("by_the_notebook",)]

@@ -57,3 +57,10 @@ def test_each_arm_is_paired_with_its_rival(folder, server, monkeypatch, capsys):
         ("eight nearest examples", "20/40", "-50"),
         ("those, and the authors' descriptions", "20/40", "+0"),
     ]
+
+
+@pytest.mark.parametrize("count", ["0", "-3"])
+def test_too_few_rows_are_refused(folder, count, capsys):
+    with pytest.raises(SystemExit):
+        main([str(folder), "banking", "--rows", count])
+    assert "1 or more" in capsys.readouterr().err

@@ -58,8 +58,15 @@ def test_lesson_11_says_what_its_recording_holds():
 def test_the_manual_reports_the_planner_of_topics_on_the_smaller_model():
     llm, variants = recorded("tuning"), {"chapter": Plan, "tuned": TUNED_PLANNER}
     plans = compare(variants, load_inquiries().half("test"), llm, measure="correct")
-    answers = score_answers(llm, schema=TUNED_PLANNER)
-    assert plans.mean() >= 0.6 and f"{plans.rate()} | {answers.passed}/{answers.total}" in MANUAL
+    answers = {
+        "chapter": score_answers(recorded("answers")),
+        "tuned": score_answers(llm, schema=TUNED_PLANNER),
+    }
+    assert plans.mean() >= 0.6
+    for name, run in answers.items():
+        unasked = sum(row["ticket"] == ["unasked"] for row in run.rows)
+        requests = sum(row["requests"] for row in run.rows) / run.total
+        assert f"{plans.rate(name)} | {run.passed}/{run.total} | {unasked} | {requests:.1f} |" in MANUAL
 
 
 @pytest.mark.slow

@@ -30,7 +30,9 @@ Changes = dict[str, str]  # an empty value turns the setting off
 
 # Bounded on the server, so that a weak model's reply ends too.
 class SmallTask(PlanTask):
-    instruction: str = Field(description="확인할 내용을 한 문장으로", json_schema_extra={"maxLength": 60})
+    instruction: str = Field(
+        description=PlanTask.model_fields["instruction"].description, json_schema_extra={"maxLength": 60}
+    )
 
 
 class SmallPlan(BaseModel):
