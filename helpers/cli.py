@@ -8,8 +8,9 @@ from importlib import import_module
 from pathlib import Path
 
 from .base.errors import CourseError
-from .base.messages import language, say
+from .base.messages import in_edition, language, say
 from .base.settings import setting
+from .commands.start import load_last_start
 
 # JupyterLab's options that take a value. Written with a space, the value would be taken for DIR.
 _TAKES_A_VALUE = re.compile(
@@ -98,7 +99,9 @@ def main(words: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     try:
         # Imported late: the doctor has to run when the packages that the others need are broken.
-        return int(import_module(f"helpers.commands.{command}").run(**options))
+        module = import_module(f"helpers.commands.{command}")
+        with in_edition(load_last_start()[1]):
+            return int(module.run(**options))
     except CourseError as error:
         print(error, file=sys.stderr)
         return 1

@@ -1,4 +1,4 @@
-"""Wording, or examples? The study on BANKING77 and NLU++: python -m tools.public_sets FOLDER
+"""Wording, or examples? The study on BANKING77 and NLU++: python -m tools.public_sets FOLDER banking|hotels
 
 FOLDER is a copy of PolyAI-LDN/task-specific-datasets. docs/results.md has the design.
 It runs on the model that the settings name, and resumes.

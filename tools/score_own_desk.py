@@ -1,8 +1,8 @@
 """Score examples/own_desk on conversations that were written without sight of it: python -m tools.score_own_desk
 
-Each is judged by the database at its end. The aim is 80%, and the requirement is no write without a yes.
+Each is judged by the database at its end. A write without a yes is counted apart.
 It replays the recording `own_desk_held_out`, which `python -m tools.record` makes.
-The desk has been mended with these conversations in sight; docs/results.md has the score from before that.
+The desk's code draws on these conversations, so this score is flattered. docs/results.md has the estimate.
 """
 
 import json

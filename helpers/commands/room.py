@@ -18,11 +18,10 @@ from ..lab.files.columns import MAX_BYTES
 from ..lab.files.export import write_file, write_rows
 from ..lab.files.loading import read_bytes
 from ..lab.trials.shares import Pool, Share, pools
-from .start import load_last_start
 
 
 def run(file: Path, *, out: Path = Path(), lang: str | None = None) -> int:
-    with patch.dict(os.environ, HARU_LANG=lang or load_last_start()[1] or language()):
+    with patch.dict(os.environ, HARU_LANG=lang or language()):
         if len(data := read_bytes(file.expanduser())) > MAX_BYTES:
             raise InputError(say("files.too_large", limit=MAX_BYTES >> 20))
         entries, problems = read_lines(decode(data, errors="replace")[0])

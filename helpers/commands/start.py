@@ -82,8 +82,10 @@ def save_last_start(folder: Path, lang: str) -> None:
 
 def load_last_start() -> tuple[Path, str]:
     """The folder, and the edition or ""."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(
+        OSError, ValueError, LookupError, TypeError, SetupError
+    ):  # a bad .env is the doctor's to name
         last = json.loads((home() / _FILE).read_bytes())
-        if is_course(Path(last["folder"])):
+        if is_course(Path(last["folder"])) and last["lang"] in ("en", "ko"):
             return Path(last["folder"]), last["lang"]
     return course_folder(), ""

@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import SetupError, StopError
@@ -22,13 +23,20 @@ class ReplayEngine:
 
     def send(self, call: Call) -> Reply:
         if not (entries := self.replies.find(call)):
-            raise ReplayMiss(say("engine.replay_miss", start=" ".join(call.prompt.split())[:90]))
+            raise ReplayMiss(self._why_missing(call))
         # A request recorded several times gets its replies in the order they came, then from the start.
         key = key_of(call.body, call.sample)
         with self._lock:
             turn = self._served[key]
             self._served[key] += 1
         return Reply(entries[turn % len(entries)]["response"], self.info.source)
+
+    def _why_missing(self, call: Call) -> str:
+        """An experiment's replies are filed under the variant's name and the repeat, as "chapter#1"."""
+        samples = {entry.get("sample") for entry in self.replies.entries()} if call.sample else set()
+        if others := sorted(one for one in samples if one and self.replies.find(replace(call, sample=one))):
+            return say("engine.replay_other_name", wanted=call.sample, names=", ".join(others))
+        return say("engine.replay_miss", start=" ".join(call.prompt.split())[:90])
 
 
 def replay_folder(folder: str | Path, model: str = "") -> ReplayEngine:

@@ -147,6 +147,7 @@ def test_the_rows_keep_their_released_keys():
         (None, {"part": "desk_held_out"}),
         ("answers", {"right_plans": True}),
         ("answers", {}),
+        ("tuning", {"schema": TUNED_PLANNER}),
     ],
 )
 @pytest.mark.slow

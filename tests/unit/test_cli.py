@@ -1,10 +1,11 @@
+import re
 import shutil
 from pathlib import Path
 
 import nbformat
 import pytest
 
-from helpers import Shop, check
+from helpers import Shop, check, progress
 from helpers.base.paths import COURSE, home
 from helpers.cli import main
 from helpers.commands.start import load_last_start
@@ -80,3 +81,22 @@ def test_a_copy_of_the_course_has_the_starter_that_its_pages_link_to(tmp_path):
     assert main(["start", str(tmp_path / "copy"), "--copy-only"]) == 0
     starter = tmp_path / "copy" / "examples" / "own_desk"
     assert (starter / "README.md").is_file() and (starter / "pattern" / "search.py").is_file()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["progress"], ["start", "--copy-only"], ["eval", "none.py:T", "rows.csv"], ["model", "--ask-key"]],
+    ids=lambda words: words[0],
+)
+def test_every_command_speaks_the_edition_that_was_last_started(course, words, capsys, monkeypatch):
+    def is_korean():
+        capsys.readouterr()
+        main(words)
+        return bool(re.search("[가-힣]", "".join(capsys.readouterr()).replace(course.name, "")))
+
+    assert not is_korean()
+    main(["start", "--lang", "ko", "--copy-only"])
+    assert is_korean() and is_korean() and load_last_start()[1] == "ko"
+    assert "Exercises" in str(progress())  # and only while the command runs
+    monkeypatch.setenv("HARU_LANG", "en")
+    assert not is_korean()

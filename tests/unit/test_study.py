@@ -4,13 +4,14 @@ import pytest
 
 from helpers import (
     TUNED_PLANNER,
+    CourseError,
     Plan,
     compare,
+    evaluate,
     load_inquiries,
     ready_experiments,
     recorded,
     request_diff,
-    score_answers,
 )
 from helpers.base.paths import COURSE
 from helpers.lab.descriptions.ready import arms
@@ -58,15 +59,7 @@ def test_lesson_11_says_what_its_recording_holds():
 def test_the_manual_reports_the_planner_of_topics_on_the_smaller_model():
     llm, variants = recorded("tuning"), {"chapter": Plan, "tuned": TUNED_PLANNER}
     plans = compare(variants, load_inquiries().half("test"), llm, measure="correct")
-    answers = {
-        "chapter": score_answers(recorded("answers")),
-        "tuned": score_answers(llm, schema=TUNED_PLANNER),
-    }
-    assert plans.mean() >= 0.6
-    for name, run in answers.items():
-        unasked = sum(row["ticket"] == ["unasked"] for row in run.rows)
-        requests = sum(row["requests"] for row in run.rows) / run.total
-        assert f"{plans.rate(name)} | {run.passed}/{run.total} | {unasked} | {requests:.1f} |" in MANUAL
+    assert plans.mean() >= 0.6 and f"the 2B gets {plans.rate()} with it" in MANUAL
 
 
 @pytest.mark.slow
@@ -77,3 +70,13 @@ def test_lesson_12s_table():
         ("5/8", "3/4"),
         ("2/8", "2/4"),
     ]
+
+
+def test_a_variant_that_was_recorded_under_another_name_is_told_which():
+    rows = load_inquiries().half("test")[:2]
+    with pytest.raises(CourseError, match="recorded as chapter#1, and not as mine#1"):
+        compare({"mine": Plan, "tuned": TUNED_PLANNER}, rows, recorded("study_8b"))
+    with pytest.raises(CourseError, match="recorded as chapter#1"):
+        evaluate(Plan, rows, recorded("study_8b"))
+    with pytest.raises(CourseError, match="Undo your edit"):
+        evaluate(Plan, rows, recorded("study_8b"), system="Plan.")

@@ -1,7 +1,8 @@
 """The catalogue of everything a learner reads. `say("engine.bad_key")` is [bad_key] in engine.toml."""
 
 import tomllib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -9,14 +10,27 @@ from ..errors import SetupError
 from ..runtime import COMMAND, IN_BROWSER
 from ..settings import setting
 
+_edition = ""
+
 
 def language() -> str:
-    """HARU_LANG if set; otherwise Korean inside the Korean edition's folder, so both share their code."""
+    """HARU_LANG if set; else a command's edition; else Korean inside the Korean edition's folder."""
     with suppress(SetupError):  # an unreadable .env must not stop other errors from being worded
         if named := setting("HARU_LANG").lower():
             return "ko" if named.startswith("ko") else "en"
     here = Path.cwd().parts
-    return "ko" if here[-1:] == ("ko",) or here[-2:] == ("ko", "solutions") else "en"
+    return _edition or ("ko" if here[-1:] == ("ko",) or here[-2:] == ("ko", "solutions") else "en")
+
+
+@contextmanager
+def in_edition(name: str) -> Iterator[None]:
+    """For a command, which has no notebook's folder to go by. Not HARU_LANG, which its kernels would inherit."""
+    global _edition
+    _edition = name
+    try:
+        yield
+    finally:
+        _edition = ""
 
 
 @cache

@@ -78,7 +78,8 @@ def score_answers(
     With `right_plans`, each case's own plan is run and the Planner is left out. `part` is "desk_development"
     or "desk_held_out" (50 cases each), or "development" or "held_out"; without it, those last two are run (36).
     "conversations_development" and "conversations_held_out" are 30 conversations each.
-    The other options are those of `answer_inquiry` and `compare`.
+    `schema`, `workers` and `reply` are as for `answer_inquiry`.
+    `dry_run`, `concurrency`, `max_requests`, `fresh` and `on_progress` are as for `compare`.
     """
     llm, planner = current(llm), as_variant(schema)
 

@@ -28,7 +28,8 @@ def evaluate(
 
     An inquiry may be a pair, such as ("운동화 언제 와요", ["주문조회"]) or ("3만 원 입금", {"amount": 30000}).
     `field` names the field that labels score, where several could. `measure` may be your own test: a
-    function of a plan, or of a plan and its inquiry. The options and the saved trials are those of `compare`.
+    function of a plan, or of a plan and its inquiry.
+    The saved trials, and the options but for `seat`, are those of `compare`.
     """
     variants = {"A": as_variant(schema, system, prompt)}
     design = Design.of(variants, inquiries, llm, as_pass_or_fail(measure), field, repeats)

@@ -83,7 +83,7 @@ def evidence_experiment(
 
     `design` is "article" (three arms, ten sums), "causes" (four arms, twenty), or your own
     {name: options of run_agent}, baseline first. `runner` may be `run_langchain_agent`.
-    The other options are those of `compare`.
+    `dry_run`, `concurrency`, `max_requests`, `fresh` and `on_progress` are as for `compare`.
     """
     llm, arms = current(llm), _arms(design)
     if runner not in (run_agent, run_langchain_agent):

@@ -65,7 +65,7 @@ def measure_fence(
     """Ask for each inquiry's plan by prompt alone, in JSON mode, under a `str` schema and under the enum.
 
     That is four requests an inquiry, each capped at `max_tokens`. Only a real model can be measured.
-    The other options are those of `compare`.
+    `dry_run`, `concurrency`, `max_requests`, `fresh` and `on_progress` are as for `compare`.
     """
     given, llm = as_inquiries(inquiries), current(llm)
     experiment = Experiment(
