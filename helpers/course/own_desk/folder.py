@@ -137,8 +137,10 @@ def open_desk(folder: str | Path = "my_desk", llm: LLM | None = None) -> OwnDesk
 def _forget_modules(folder: Path) -> None:
     """Those of every desk so far, since each has a `domain` and a `pattern` of its own."""
     _opened.add(folder)
+    places = tuple(map(str, _opened))
     for name, module in [*sys.modules.items()]:
-        if file := getattr(module, "__dict__", {}).get("__file__"):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and file.startswith(places):
             top = name.partition(".")[0]
             if any(file.startswith(str(place / top)) for place in _opened):
                 del sys.modules[name]
