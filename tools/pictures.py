@@ -12,7 +12,7 @@ STAGES = {
     "workers": {"en": ("Workers", "one for each task"), "ko": ("Worker", "작업마다 하나씩")},
     "reply": {"en": ("Reply", "written by code"), "ko": ("답변", "코드가 쓴 문장")},
     "score": {"en": ("Score", "on labelled inquiries"), "ko": ("채점", "라벨을 붙인 문의로")},
-    "read": {"en": ("Read", "ten failures"), "ko": ("읽기", "실패 열 건")},
+    "read": {"en": ("Read", "the confusions"), "ko": ("읽기", "자주 하는 실수")},
     "change": {"en": ("Change", "one thing"), "ko": ("고치기", "한 가지만")},
     "confirm": {"en": ("Confirm", "once, on untouched"), "ko": ("확인", "남겨 둔 문의로 한 번")},
     "replanner": {"en": ("Replanner", "a decision each step"), "ko": ("Replanner", "단계마다 결정 한 번")},

@@ -82,9 +82,12 @@ def test_a_reader_finds_the_solutions_the_other_language_and_the_next_lesson(sit
         page.get_by_role("textbox").fill("인젝션")
         page.keyboard.press("End")  # the search starts when a key comes up
         page.locator(".md-search-result a", has_text="07 · 계획이 실패할 때").first.wait_for()
-        page.get_by_role("textbox").fill("설치")
-        page.keyboard.press("End")
-        page.locator(".md-search-result__item:nth-child(-n+3) a[href*='docs/install.html']").first.wait_for()
+        for word, name in (("설치", "install"), ("실험실", "lab"), ("채점", "lab")):
+            page.get_by_role("textbox").fill(word)
+            page.keyboard.press("End")
+            page.locator(".md-search-result mark", has_text=word).first.wait_for()
+            first_three = page.locator(".md-search-result__item:nth-child(-n+3)")
+            first_three.locator(f"a[href*='ko/docs/{name}.html']").first.wait_for()
         page.goto(f"{reader.url}/ko/")
         page.get_by_role("link", name="컴퓨터에 설치하기").click()
         assert "설치" in page.locator("h1").inner_text()
