@@ -52,6 +52,5 @@ def test_the_prose_and_the_manual_report_the_recording_as_it_is():
     assert "28% under A, 15% under B" in ready_experiments()["english"].replay().verdict
     assert "39 of 63" in str(run_again(recorded("study")).changed())
     with pytest.raises(CourseError, match="not in the recordings"):
-        compare(
-            {"A": Plan, "B": reword(Plan, "instruction", "mine")}, names["inquiries"], recorded("study_8b")
-        )
+        edited = {"chapter": Plan, "reworded": reword(Plan, "instruction", "mine")}
+        compare(edited, names["inquiries"], recorded("study_8b"))
