@@ -82,9 +82,8 @@ def save_last_start(folder: Path, lang: str) -> None:
 
 def load_last_start() -> tuple[Path, str]:
     """The folder, and the edition or ""."""
-    with suppress(
-        OSError, ValueError, LookupError, TypeError, SetupError
-    ):  # a bad .env is the doctor's to name
+    # A SetupError is a bad .env, which is the doctor's to name.
+    with suppress(OSError, ValueError, LookupError, TypeError, SetupError):
         last = json.loads((home() / _FILE).read_bytes())
         if is_course(Path(last["folder"])) and last["lang"] in ("en", "ko"):
             return Path(last["folder"]), last["lang"]

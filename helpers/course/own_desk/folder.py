@@ -140,7 +140,7 @@ def _forget_modules(folder: Path) -> None:
     places = tuple(map(str, _opened))
     for name, module in [*sys.modules.items()]:
         file = getattr(module, "__dict__", {}).get("__file__")
-        if file and file.startswith(places):
+        if file and file.startswith(places):  # first, since a path for every module and desk is slow
             top = name.partition(".")[0]
             if any(file.startswith(str(place / top)) for place in _opened):
                 del sys.modules[name]
